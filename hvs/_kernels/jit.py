@@ -1,0 +1,51 @@
+"""How kernels are compiled: cached on disk, and without the GIL so that threads can share work."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+# glibc hands freed memory back to the system, and faults it in again for the next image, until it
+# has seen a large block freed (mallopt(3), "dynamic mmap threshold"). This one is never touched.
+np.empty(24 * 2**20, np.uint8)
+
+kernel: Callable[[Callable[..., Any]], Any] = numba.njit(
+    cache=True, nogil=True, fastmath=True, error_model="numpy"
+)
+# Inner loops allocate nothing, so they can skip the reference counting of every slice.
+inner: Callable[[Callable[..., Any]], Any] = numba.njit(
+    fastmath=True, error_model="numpy", forceinline=True, _nrt=False, no_cpython_wrapper=True
+)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous read-only view: writable and read-only inputs then share one compilation."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@inner
+def mirror(index: int, size: int) -> int:
+    """Reflect an index about the first and last sample: ... 2 1 | 0 1 2 ..."""
+    if 0 <= index < size:
+        return index
+    period = max(2 * size - 2, 1)
+    index %= period
+    return min(index, period - index)
+
+
+@cache
+def _as_ufunc(formula: Callable[..., Any]) -> Any:
+    arguments = [numba.float32] * formula.__code__.co_argcount
+    return numba.vectorize([numba.float32(*arguments)], cache=True, fastmath=True)(formula)
+
+
+def pointwise(formula: Callable[..., Any], *arrays: Floats) -> Floats:
+    """Evaluate an arithmetic formula in one pass over the arrays, with no temporaries."""
+    return _as_ufunc(formula)(*arrays)

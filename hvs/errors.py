@@ -1,0 +1,29 @@
+"""The one exception that bad input raises, and the checks on numbers that raise it."""
+
+import math
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """A file, array or setting that hvs cannot use. The message is one line and names the cause."""
+
+
+def check_number(
+    name: str,
+    value: object,
+    *,
+    above: float = -math.inf,
+    least: float = -math.inf,
+    most: float = math.inf,
+    whole: bool = False,
+) -> None:
+    """Raise `InputError` unless `value` is a finite number within the bounds."""
+    if isinstance(value, Integral if whole else Real) and not isinstance(value, bool):
+        number = float(value)  # type: ignore[arg-type]
+        if math.isfinite(number) and number > above and least <= number <= most:
+            return
+    limits = {"above": above, "at least": least, "at most": most}
+    bounds = " and ".join(f"{word} {x:g}" for word, x in limits.items() if math.isfinite(x))
+    kind = "a whole number" if whole else "a finite number"
+    shown = value if isinstance(value, Real) else repr(value)
+    raise InputError(f"{name} must be {kind}{bounds and ', ' + bounds}; got {shown}")

@@ -1,0 +1,22 @@
+"""What every field provides."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from hvs._kernels import Array
+from hvs.geometry import Location
+from hvs.settings import Settings
+
+
+class Field(Settings, ABC):
+    """The cut-off frequency over the visual field.
+
+    A new field is a frozen dataclass with a `cutoff_cpd` method.
+    """
+
+    sampling_deg: ClassVar[float] = 0.4
+    """The field is evaluated at least this often and interpolated between; 0 is every pixel."""
+
+    @abstractmethod
+    def cutoff_cpd(self, at: Location) -> Array:
+        """The highest visible frequency at these places, in cycles per degree."""

@@ -1,0 +1,90 @@
+"""A field from the user's own numbers."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hvs._kernels import Array, namespace
+from hvs.errors import InputError, check_number
+from hvs.fields.base import Field
+from hvs.geometry import Location
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CutoffMap(Field):
+    """Cut-offs on a regular grid over the visual field, which is centred on the fovea.
+
+    Values are interpolated bilinearly, and the edge of the grid continues outward.
+
+    Parameters
+    ----------
+    values_cpd
+        (rows, columns) of cut-offs in cycles per degree, the upper field first. One number gives
+        a uniform blur.
+    width_deg, height_deg
+        From the first column to the last, and from the first row to the last. By default the
+        rows are as far apart as the columns.
+
+    Examples
+    --------
+    >>> field = CutoffMap([[2, 30, 10]], width_deg=40)
+    >>> float(field.cutoff_cpd(Location(10, right=-1)))
+    16.0
+    """
+
+    values_cpd: Any
+    width_deg: float = 180.0
+    height_deg: float | None = None
+
+    sampling_deg: ClassVar[float] = 0.0  # A user's map may have sharp edges.
+
+    def __post_init__(self) -> None:
+        check_number("width_deg", self.width_deg, above=0, most=360)
+        if self.height_deg is not None:
+            check_number("height_deg", self.height_deg, above=0, most=360)
+        try:
+            values = np.array(self.values_cpd, dtype=np.float32, ndmin=2)
+        except (TypeError, ValueError):
+            values = np.empty(0, np.float32)
+        if values.ndim != 2 or not values.size:
+            raise InputError("a cut-off map must be a rectangular table of numbers")
+        if not (np.isfinite(values) & (values >= 0)).all():
+            raise InputError("a cut-off map must hold finite values, none below 0")
+        values.flags.writeable = False
+        object.__setattr__(self, "values_cpd", values)
+
+    def _key(self) -> tuple[Any, ...]:
+        return self.values_cpd.shape, self.values_cpd.tobytes(), self.width_deg, self.height_deg
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CutoffMap) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        rows, columns = self.values_cpd.shape
+        return f"CutoffMap({rows} × {columns} values, width_deg={self.width_deg:g})"
+
+    def cutoff_cpd(self, at: Location) -> Array:
+        xp = namespace(at.eccentricity_deg)
+        x_deg, y_deg = (xp.asarray(degrees) for degrees in at.xy_deg)
+        values = xp.asarray(self.values_cpd, device=x_deg.device, copy=True)
+        rows, columns = values.shape
+        columns_per_deg = max(columns - 1, 1) / self.width_deg
+        rows_per_deg = (rows - 1) / self.height_deg if self.height_deg else columns_per_deg
+        left, right, across = _neighbours(x_deg * columns_per_deg, columns)
+        top, bottom, down = _neighbours(-y_deg * rows_per_deg, rows)
+        upper = values[top, left] * (1 - across) + values[top, right] * across
+        lower = values[bottom, left] * (1 - across) + values[bottom, right] * across
+        return upper * (1 - down) + lower * down
+
+
+def _neighbours(from_centre: Array, count: int) -> tuple[Array, Array, Array]:
+    """The grid indices on each side of a position, and how far it is from the first."""
+    xp = namespace(from_centre)
+    position = xp.clip(from_centre + (count - 1) / 2, 0, count - 1)
+    floor = xp.floor(position)
+    before = xp.astype(floor, xp.int32)
+    return before, xp.clip(before + 1, 0, count - 1), position - floor

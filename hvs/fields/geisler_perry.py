@@ -1,0 +1,41 @@
+"""Geisler and Perry's (1998) field, as equations 1, 2 and 5 of the objects paper give it."""
+
+import math
+from dataclasses import dataclass
+
+from hvs._kernels import Array
+from hvs.errors import check_number
+from hvs.fields.base import Field
+from hvs.geometry import Location
+
+MINIMUM_THRESHOLD = 0.0133
+FREQUENCY_DECAY = 0.106
+HALF_RESOLUTION_DEG = 2.3
+# Stands in for a decay of 0, so that the cut-off and its gradient stay finite.
+_NO_DECAY = 1e-12
+
+
+@dataclass(frozen=True)
+class GeislerPerry(Field):
+    """The frequency at which a normal observer's contrast threshold reaches 1.
+
+    Parameters
+    ----------
+    decay
+        The objects paper's γ, which divides the cut-off everywhere: 1 is human, 4 is two octaves
+        blurrier, and 0 is no blur.
+
+    Examples
+    --------
+    >>> [round(GeislerPerry().cutoff_cpd(Location(e)), 1) for e in (0, 30)]
+    [40.8, 2.9]
+    """
+
+    decay: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_number("decay", self.decay, least=0, most=1e6)
+
+    def cutoff_cpd(self, at: Location) -> Array:
+        at_fovea = -math.log(MINIMUM_THRESHOLD) / (FREQUENCY_DECAY * (self.decay + _NO_DECAY))
+        return at_fovea * HALF_RESOLUTION_DEG / (at.eccentricity_deg + HALF_RESOLUTION_DEG)

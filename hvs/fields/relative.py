@@ -1,0 +1,37 @@
+"""The scenes paper's field (its equation 1)."""
+
+from dataclasses import dataclass
+
+from hvs._kernels import Array
+from hvs.errors import check_number
+from hvs.fields.base import Field
+from hvs.geometry import Location
+
+
+@dataclass(frozen=True)
+class RelativeAcuity(Field):
+    """Resolution as a fraction of the image's own: whatever its size, the fovea sees every pixel.
+
+    Parameters
+    ----------
+    peak
+        The paper's A: the cut-off at the fovea, as a fraction of the Nyquist frequency.
+    half_resolution_deg
+        The paper's α: the eccentricity at which the cut-off has halved.
+
+    Examples
+    --------
+    >>> RelativeAcuity().cutoff_cpd(Location(eccentricity_deg=2.3, pixels_per_deg=40))
+    10.0
+    """
+
+    peak: float = 1.0
+    half_resolution_deg: float = 2.3
+
+    def __post_init__(self) -> None:
+        check_number("peak", self.peak, above=0, most=1e6)
+        check_number("half_resolution_deg", self.half_resolution_deg, above=0, most=1e6)
+
+    def cutoff_cpd(self, at: Location) -> Array:
+        fraction = self.half_resolution_deg / (self.half_resolution_deg + at.eccentricity_deg)
+        return 0.5 * self.peak * at.pixels_per_deg * fraction

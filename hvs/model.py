@@ -1,0 +1,81 @@
+"""Stages in sequence."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from hvs._kernels import Array
+from hvs.arrays import as_batch, to_float
+from hvs.errors import InputError
+from hvs.geometry import Viewing
+from hvs.stages import Cortex, Foveation, Stage
+from hvs.stages.base import checked_viewing
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Model(Stage):
+    """Stages that run one after another. Values pass between them as floats, unrounded.
+
+    Examples
+    --------
+    >>> import hvs, numpy as np
+    >>> model = Model(hvs.Foveation(), hvs.Retina(), hvs.Cortex())
+    >>> image = np.zeros((48, 64, 3), np.uint8)
+    >>> {name: output.shape for name, output in model.trace(image).items()}
+    {'foveation': (48, 64, 3), 'retina': (48, 64), 'cortex': (20,)}
+    >>> Model.from_json(model.to_json()) == model
+    True
+    """
+
+    stages: tuple[Stage, ...]
+
+    def __init__(self, *stages: Stage) -> None:
+        if not stages or not all(isinstance(stage, Stage) for stage in stages):
+            raise InputError("a model is one or more stages, as in Model(Retina(), Cortex())")
+        flat = [s for stage in stages for s in getattr(stage, "stages", [stage])]
+        if any(isinstance(stage, Cortex) for stage in flat[:-1]):
+            raise InputError("Cortex must be the last stage")
+        object.__setattr__(self, "stages", tuple(flat))
+
+    @classmethod
+    def _from_values(cls, values: dict[str, Any]) -> Self:
+        return cls(*values.pop("stages", ()), **values)
+
+    def __repr__(self) -> str:
+        return f"Model({', '.join(map(repr, self.stages))})"
+
+    @property
+    def gives_grey(self) -> bool:  # type: ignore[override]
+        return any(stage.gives_grey for stage in self.stages)
+
+    def check(self, batch: Array) -> None:
+        for stage in self.stages:
+            stage.check(batch)
+            if not isinstance(stage, Foveation):  # Only a blur hands on the user's own values.
+                break
+
+    def apply(self, batch: Array, viewing: Viewing) -> Array:
+        batch = self._unrounded(batch)
+        for stage in self.stages:
+            batch = stage.apply(batch, viewing)
+        return batch
+
+    def trace(self, image: Any, viewing: Viewing | None = None) -> dict[str, Array]:
+        """Every stage's output in order, under its name: ``retina``, then ``retina_2``."""
+        batch, layout = as_batch(image)
+        self.check(batch)
+        batch, viewing = self._unrounded(batch), checked_viewing(viewing)
+        outputs: dict[str, Array] = {}
+        grey = False
+        for index, stage in enumerate(self.stages):
+            batch, grey = stage._apply_in_pieces(batch, viewing), grey or stage.gives_grey
+            name = re.sub(r"(?<=.)(?=[A-Z])", "_", type(stage).__name__).lower()
+            if repeats := sum(type(stage) is type(other) for other in self.stages[:index]):
+                name = f"{name}_{repeats + 1}"
+            outputs[name] = layout.restore(batch, drop_channel=grey)
+        return outputs
+
+    def _unrounded(self, batch: Array) -> Array:
+        """A blur keeps its input's type, and the next stage would see rounding as fine texture."""
+        feeds_another = len(self.stages) > 1 and isinstance(self.stages[0], Foveation)
+        return to_float(batch) if feeds_another else batch

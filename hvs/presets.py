@@ -1,0 +1,83 @@
+"""The two papers' pipelines as compositions of stages, and the everyday functions."""
+
+from typing import Any
+
+from hvs._kernels import Array
+from hvs.fields import Field, GeislerPerry, RelativeAcuity
+from hvs.geometry import Viewing
+from hvs.model import Model
+from hvs.stages import Cortex, Foveation, Luminance, Retina
+
+SCENES_SIZE_PX = 256
+SCENES_ECCENTRICITIES_DEG = (0.0, 10.0, 30.0, 50.0, 70.0)
+
+OBJECTS_SIZE_PX = 224
+# The paper prints the pitch as 0.233 cm, but its own 640 px = 13.5° at 60 cm needs millimetres.
+OBJECTS_VIEWING = Viewing.screen(distance_cm=120, pixel_pitch_mm=0.233)
+
+
+def scenes(
+    field: Field | None = RelativeAcuity(),
+    retina: Retina | None = Retina(),
+    cortex: Cortex = Cortex(),
+) -> Model:
+    """The scenes paper (Vlad-Debusschere, Guyader and Guérin-Dugué): an image to 20 energies.
+
+    None in place of the field or the retina leaves that stage out.
+    """
+    foveation = None if field is None else Foveation(field, linear_light=False)
+    return Model(*(s for s in (Luminance(), foveation, retina, cortex) if s is not None))
+
+
+def objects(decay: float = 1.0) -> Model:
+    """The objects paper (Pramod, Katti and Arun): an image to a network's input."""
+    return Model(Foveation(GeislerPerry(decay), linear_light=False))
+
+
+def foveate(
+    image: Any,
+    viewing: Viewing | None = None,
+    field: Field | None = GeislerPerry(),
+    linear_light: bool = True,
+    margin_octaves: float = 0.0,
+) -> Array:
+    """What the eye leaves of an image or a batch, in the same shape and type.
+
+    Parameters
+    ----------
+    image
+        (H, W) or (H, W, 3), with or without a leading batch axis. Unsigned integers span their
+        type's range, and floats 0..1.
+    viewing
+        By default the image is 20° wide, and the eye is on its centre.
+    field, linear_light, margin_octaves
+        See `Foveation`.
+
+    Examples
+    --------
+    Fine black and white stripes fuse to half the light, which sRGB encodes as 188:
+
+    >>> import numpy as np
+    >>> stripes = np.tile(np.uint8([0, 255]), (256, 128))
+    >>> int(foveate(stripes, Viewing.panoramic(eccentricity_deg=50))[128, 128])
+    188
+    """
+    return Foveation(field, linear_light, margin_octaves)(image, viewing)
+
+
+def describe(
+    image: Any, viewing: Viewing | None = None, field: Field | None = RelativeAcuity()
+) -> Array:
+    """The scenes paper's 20 cortical energies: (20,) for an image and (N, 20) for a batch.
+
+    The image is taken at its own size. The filters are fixed in cycles per pixel, so compare only
+    images of one size; the paper's is 256 px, which `hvs.fit_square` gives. `Cortex.names` names
+    the columns.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> describe(np.zeros((3, 256, 256), np.uint8), Viewing.panoramic(eccentricity_deg=30)).shape
+    (3, 20)
+    """
+    return scenes(field)(image, viewing)

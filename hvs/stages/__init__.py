@@ -1,0 +1,9 @@
+"""The layers of the model. Each is a frozen dataclass without state, and can be called alone."""
+
+from hvs.stages.base import Stage
+from hvs.stages.cortex import Cortex
+from hvs.stages.foveation import Foveation
+from hvs.stages.luminance import Luminance
+from hvs.stages.retina import Retina
+
+__all__ = ["Cortex", "Foveation", "Luminance", "Retina", "Stage"]

@@ -1,0 +1,67 @@
+"""What every stage provides, and how a batch is run through one."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hvs._kernels import Array
+from hvs._kernels.threads import share
+from hvs.arrays import as_batch, check_picture
+from hvs.errors import InputError
+from hvs.geometry import Viewing
+from hvs.settings import Settings
+
+# A piece this size goes through every stage without leaving the processor's cache.
+_PIXELS_AT_ONCE = 2**17
+
+
+class Stage(Settings, ABC):
+    """One layer. A new stage is a frozen dataclass with an `apply` method."""
+
+    gives_grey: ClassVar[bool] = False
+    """Whether the result has no channel axis, even where the input had one."""
+
+    @abstractmethod
+    def apply(self, batch: Array, viewing: Viewing) -> Array:
+        """Map a (N, C, H, W) batch to (N, C', H, W) maps or (N, K) vectors, in a new array."""
+
+    def check(self, batch: Array) -> None:
+        """Refuse a user's input that this stage would misread."""
+        check_picture(batch)
+
+    def __call__(self, image: Any, viewing: Viewing | None = None) -> Array:
+        """Run an image or a batch. By default it is 20° wide, and the eye is on its centre."""
+        batch, layout = as_batch(image)
+        self.check(batch)
+        result = self._apply_in_pieces(batch, checked_viewing(viewing))
+        return layout.restore(result, drop_channel=self.gives_grey)
+
+    def _apply_in_pieces(self, batch: Array, viewing: Viewing) -> Array:
+        count, _, height, width = batch.shape
+        at_once = max(1, _PIXELS_AT_ONCE // (height * width))
+        if not count:
+            return self.apply(np.zeros((1, *batch.shape[1:]), batch.dtype), viewing)[:0]
+        if count <= at_once:
+            return self.apply(batch, viewing)
+        # The first image shows the result's shape, and fills the caches once for all threads.
+        first = self.apply(batch[:1], viewing)
+        result = np.empty_like(first, shape=(count, *first.shape[1:]))
+        result[:1] = first
+
+        def work(start: int, stop: int) -> None:
+            for index in range(1 + start, 1 + stop, at_once):
+                piece = slice(index, min(index + at_once, 1 + stop))
+                result[piece] = self.apply(batch[piece], viewing)
+
+        share(work, count - 1, batch.size)
+        return result
+
+
+def checked_viewing(viewing: Viewing | None) -> Viewing:
+    """The viewing, or the default one in place of None."""
+    if viewing is None:
+        return Viewing.panoramic()
+    if not isinstance(viewing, Viewing):
+        raise InputError(f"viewing must come from Viewing.panoramic or .screen; got {viewing!r}")
+    return viewing

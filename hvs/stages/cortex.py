@@ -1,0 +1,161 @@
+"""A bank of log-Gabor filters (the scenes paper's equations 2 and 3)."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hvs._kernels import Array, kernels_for, namespace
+from hvs.arrays import check_channels, check_finite, constant_like
+from hvs.errors import InputError, check_number
+from hvs.geometry import Size, Viewing
+from hvs.stages.base import Stage
+from hvs.stages.luminance import luminance
+
+# The α of the paper's equation 3, which is not that of its equation 1: it puts the stated
+# bandwidths at half height.
+_HALF_HEIGHT = math.sqrt(math.log(2) / 2)
+_WEIGHTS_AT_ONCE = 2**21
+# Gains below exp(-20) count as 0. Their squares would be subnormal floats, which are slow.
+_NEGLIGIBLE_EXPONENT = 20
+
+
+@dataclass(frozen=True)
+class Cortex(Stage):
+    """Filter at several scales and orientations: finest scale first, then by ascending angle.
+
+    Parameters
+    ----------
+    scales
+        How many centre frequencies, an octave apart and one octave wide.
+    orientations
+        How many angles share 180°. 0° answers to vertical edges, and angles run anticlockwise.
+    output
+        ``"energies"``: each filter's mean squared response per pixel. ``"maps"``: its response
+        magnitude at every pixel, as channels.
+    window
+        Fade the image to its mean at the borders (Hann), so that they do not count as edges.
+    highest_frequency_cpp
+        The centre frequency of the finest scale, in cycles per pixel.
+
+    Examples
+    --------
+    >>> upright_bars = np.tile(np.cos(2 * np.pi * np.arange(64) / 8), (64, 1))
+    >>> Cortex().names[Cortex()(upright_bars).argmax()]
+    'energy_0.125cpp_0deg'
+    """
+
+    scales: int = 5
+    orientations: int = 4
+    output: Literal["energies", "maps"] = "energies"
+    window: bool = True
+    highest_frequency_cpp: float = 0.25
+
+    def __post_init__(self) -> None:
+        check_number("scales", self.scales, least=1, most=12, whole=True)
+        check_number("orientations", self.orientations, least=2, most=32, whole=True)
+        check_number("highest_frequency_cpp", self.highest_frequency_cpp, least=0.001, most=0.5)
+        if self.output not in ("energies", "maps"):
+            raise InputError(f"output must be 'energies' or 'maps'; got {self.output!r}")
+        if not isinstance(self.window, bool | np.bool_):
+            raise InputError(f"window must be true or false; got {self.window!r}")
+
+    @property
+    def bands(self) -> list[tuple[float, float]]:
+        """Each filter's centre frequency in cycles per pixel, and its angle in degrees."""
+        return [
+            (self.highest_frequency_cpp / 2**scale, 180 * turn / self.orientations)
+            for scale in range(self.scales)
+            for turn in range(self.orientations)
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        """A column name for each energy."""
+        return [f"energy_{frequency:g}cpp_{angle:g}deg" for frequency, angle in self.bands]
+
+    def gain(self, band: int, u_cpp: ArrayLike, v_cpp: ArrayLike) -> NDArray[np.floating]:
+        """One filter's gain at frequencies u (rightward) and v (upward), in cycles per pixel."""
+        centre, angle_deg = self.bands[band]
+        cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
+        u, v = np.asarray(u_cpp) / centre, np.asarray(v_cpp) / centre
+        along, across = u * cos + v * sin, v * cos - u * sin
+        sigma_along = math.log(2) / (4 * _HALF_HEIGHT)
+        sigma_across = math.tan(math.pi / self.orientations / 2) / (2 * _HALF_HEIGHT)
+        octaves = np.log(np.maximum(along, 1e-9))
+        exponent = octaves**2 / (2 * sigma_along**2) + across**2 / (2 * sigma_across**2)
+        kept = exponent < _NEGLIGIBLE_EXPONENT
+        return np.exp(-np.minimum(exponent, _NEGLIGIBLE_EXPONENT)) * kept
+
+    def check(self, batch: Array) -> None:
+        check_channels(batch)
+        check_finite(batch)
+
+    def apply(self, batch: Array, viewing: Viewing) -> Array:
+        signal = luminance(batch)[:, 0]
+        signal = signal - namespace(signal).mean(signal, axis=(1, 2), keepdims=True)
+        if self.window:
+            signal *= constant_like(_hann(signal.shape[1:]), signal)
+        return self._energies(signal) if self.output == "energies" else self._maps(signal)
+
+    def _energies(self, signal: Array) -> Array:
+        """By Parseval's identity, from the power spectrum: no response is ever formed."""
+        kernels, size = kernels_for(signal), signal.shape[1:]
+        spectrum = kernels.fft("rfft2", signal, norm="forward")
+        rows = max(1, _WEIGHTS_AT_ONCE // (self.scales * self.orientations * spectrum.shape[2]))
+        return sum(
+            kernels.weighted_power(
+                spectrum[:, top : top + rows],
+                constant_like(_power_weights(self, size, top, top + rows), signal),
+            )
+            for top in range(0, size[0], rows)
+        )
+
+    def _maps(self, signal: Array) -> Array:
+        xp, fft = namespace(signal), kernels_for(signal).fft
+        u, v = _frequencies(signal.shape[1:])
+        spectrum = fft("fft2", signal)
+        maps = xp.empty(
+            (len(signal), len(self.bands), *signal.shape[1:]),
+            dtype=signal.dtype,
+            device=signal.device,
+        )
+        for band in range(maps.shape[1]):
+            gain = constant_like(self.gain(band, u, v[:, None]), signal)
+            maps[:, band] = xp.abs(fft("ifft2", spectrum * gain))
+        return maps
+
+
+def _frequencies(size: Size) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Rightward frequency by column, and upward frequency by row."""
+    v, u = (np.fft.fftfreq(n).astype(np.float32) for n in size)
+    return u, -v
+
+
+@lru_cache(maxsize=2)
+def _hann(size: Size) -> NDArray[np.float32]:
+    return np.outer(*(np.hanning(n).astype(np.float32) for n in size))
+
+
+@lru_cache(maxsize=8)
+def _power_weights(cortex: Cortex, size: Size, top: int, bottom: int) -> NDArray[np.float32]:
+    """Squared gains on some rows of a real image's half spectrum: (rows, bands, columns).
+
+    Each bin also stands for its twin at minus its frequency, unless that is in the half too.
+    """
+    height, width = size
+    u, v = _frequencies(size)
+    rows, columns = np.arange(height)[top:bottom, None], np.arange(width // 2 + 1)
+    twin_is_missing = 2 * columns % width != 0
+    weights = np.zeros((len(rows), len(cortex.bands), len(columns)), np.float32)
+    for band, (centre, _) in enumerate(cortex.bands):
+        # A filter is negligible this far out, which spares most of the work at coarse scales.
+        reach = 8 * centre
+        near, kept = np.abs(v[rows[:, 0]]) <= reach, int(reach * width) + 1
+        y, x = rows[near], columns[:kept]
+        own, twin = cortex.gain(band, u[x], v[y]), cortex.gain(band, u[-x], v[-y])
+        weights[near, band, :kept] = own**2 + twin**2 * twin_is_missing[:kept]
+    return weights

@@ -1,0 +1,104 @@
+"""Spatially variant blur: each pixel keeps only the frequencies that are visible where it falls."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from hvs._kernels import Array, kernels_for, namespace
+from hvs._kernels.rows import STORED_TYPES
+from hvs.arrays import check_finite, check_picture, from_float, to_float
+from hvs.errors import InputError, check_number
+from hvs.fields import Field, GeislerPerry
+from hvs.geometry import Location, Size, Viewing
+from hvs.stages.base import Stage, checked_viewing
+
+_COARSEST_STEP_PX = 16
+_NODES_AT_ONCE = 2**16
+_OCTAVE_RANGE = 2.0**30
+
+
+@dataclass(frozen=True)
+class Foveation(Stage):
+    """Blur each pixel to its field's cut-off. The result has the input's shape and type.
+
+    Parameters
+    ----------
+    field
+        The cut-off over the visual field, or None for no blur.
+    linear_light
+        Blur light, as the eye does, rather than sRGB's encoded values, as both papers do. On
+        encoded values the stage is linear, so it takes any channels and any scaling.
+    margin_octaves
+        This much less blur everywhere: for a gaze-contingent display on which it should go
+        unnoticed.
+    """
+
+    field: Field | None = GeislerPerry()
+    linear_light: bool = True
+    margin_octaves: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.field, Field | None):
+            raise InputError(f"field must be a Field such as GeislerPerry(); got {self.field!r}")
+        if not isinstance(self.linear_light, bool | np.bool_):
+            raise InputError(f"linear_light must be true or false; got {self.linear_light!r}")
+        check_number("margin_octaves", self.margin_octaves, least=-30, most=30)
+
+    def check(self, batch: Array) -> None:
+        (check_picture if self.linear_light else check_finite)(batch)
+
+    def apply(self, batch: Array, viewing: Viewing) -> Array:
+        levels, step = _level_grid(self, viewing, batch.shape[2:])
+        blur = kernels_for(batch).blur_by_level
+        if batch.dtype in STORED_TYPES or levels.max() <= 0:
+            return blur(batch, levels, step, self.linear_light)
+        return from_float(blur(to_float(batch), levels, step, self.linear_light), batch.dtype)
+
+    def level(self, at: Location) -> Array:
+        """Octaves from the local Nyquist frequency down to the cut-off; negative is no blur."""
+        xp = namespace(at.eccentricity_deg)
+        cutoff_cpd = math.inf if self.field is None else self.field.cutoff_cpd(at)
+        # The zeros give a uniform field the shape of the rest.
+        visible = cutoff_cpd / (0.5 * at.pixels_per_deg) + xp.zeros_like(at.eccentricity_deg)
+        visible = xp.clip(visible, 1 / _OCTAVE_RANGE, _OCTAVE_RANGE)
+        return xp.log(visible) * (-1 / math.log(2)) - self.margin_octaves
+
+    def level_map(self, size: Size, viewing: Viewing | None = None) -> Array:
+        """Octaves of blur at each pixel of an image of this (height, width).
+
+        Examples
+        --------
+        >>> levels = Foveation().level_map((225, 225), Viewing.screen(120, 0.233))
+        >>> round(float(levels[112, 112]), 2), round(float(levels[0, 0]), 2)
+        (0.14, 0.97)
+        """
+        levels = self._sharpest(checked_viewing(viewing), size, 1)
+        return np.maximum(levels[: size[0], : size[1]], 0)
+
+    def grid_step_px(self, size: Size, viewing: Viewing) -> int:
+        """How far apart the level is evaluated: a power of two, for the kernel to interpolate."""
+        sampling_deg = math.inf if self.field is None else self.field.sampling_deg
+        step = min(max(sampling_deg * viewing.pixels_per_deg(size), 1), _COARSEST_STEP_PX)
+        return 2 ** int(math.log2(step))
+
+    def _sharpest(self, viewing: Viewing, size: Size, step: int) -> Array:
+        """The lowest level over all fixations, every `step` pixels out to beyond the last one."""
+        y, x = (np.arange(0, n + step, step, dtype=np.float32) for n in size)
+        fixations = np.array(viewing.fixations_px(size), np.float32)
+        levels = np.empty((len(y), len(x)), np.float32)
+        rows = max(1, _NODES_AT_ONCE // len(x))
+        for top in range(0, len(y), rows):
+            places = (viewing.locate(size, x, y[top : top + rows, None], *at) for at in fixations)
+            levels[top : top + rows] = reduce(np.minimum, map(self.level, places))
+        if np.isnan(levels.max()):
+            raise InputError(f"the field {self.field!r} gives NaN cut-offs")
+        return levels
+
+
+@lru_cache(maxsize=8)
+def _level_grid(stage: Foveation, viewing: Viewing, size: Size) -> tuple[Array, int]:
+    """Shared by the images of a batch. The key holds the gaze, and all of it is immutable."""
+    step = stage.grid_step_px(size, viewing)
+    return stage._sharpest(viewing, size, step)[None], step

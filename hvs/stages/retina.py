@@ -1,0 +1,90 @@
+"""Hérault's retina, at its steady state for a still image."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from numpy import float32
+
+from hvs._kernels import Array, kernels_for
+from hvs.errors import check_number
+from hvs.geometry import Viewing
+from hvs.stages.base import Stage
+from hvs.stages.luminance import luminance
+
+# These are float32 so that the compiled formulas below stay in single precision.
+_WHITE = float32(255)
+_ADAPTATION = float32(0.75)
+_FLOOR = float32(0.25 * 255)
+_HALF = float32(0.5)
+
+
+@dataclass(frozen=True)
+class Retina(Stage):
+    """Adapt to local luminance, whiten the spectrum, and enhance local contrast.
+
+    The result is one signed channel, ON cells minus OFF cells, on a scale where white is 255.
+
+    Parameters
+    ----------
+    cone_spread_px, horizontal_spread_px
+        The space constants k of the two layers of cells. The pass band lies between them.
+    """
+
+    cone_spread_px: float = 0.53
+    horizontal_spread_px: float = 7.0
+
+    gives_grey: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_number("cone_spread_px", self.cone_spread_px, least=0, most=100)
+        check_number("horizontal_spread_px", self.horizontal_spread_px, least=0, most=100)
+
+    def apply(self, batch: Array, viewing: Viewing) -> Array:
+        pointwise = kernels_for(batch).pointwise
+        light = pointwise(_on_255, luminance(batch))
+        adapted = pointwise(_compress, light, self.horizontal(self.cones(light)))
+        on, off = self._on_and_off(adapted)
+        # No z-score follows: it would amplify again what the periphery removed.
+        response = pointwise(_compress, on, self.cones(on))
+        response -= pointwise(_compress, off, self.cones(off))
+        return response
+
+    def cones(self, signal: Array) -> Array:
+        """The photoreceptors' low-pass filter."""
+        return _cell_layer(signal, leak=0, persistence=0.9, spread_px=self.cone_spread_px)
+
+    def horizontal(self, signal: Array) -> Array:
+        """The horizontal cells' low-pass filter."""
+        return _cell_layer(signal, leak=0.01, persistence=0.5, spread_px=self.horizontal_spread_px)
+
+    def bipolar(self, signal: Array) -> Array:
+        """Centre minus surround: the band-pass filter that whitens a 1/f spectrum."""
+        centre = self.cones(signal)
+        return centre - self.horizontal(centre)
+
+    def _on_and_off(self, adapted: Array) -> tuple[Array, Array]:
+        contrast = self.bipolar(adapted)
+        on = kernels_for(contrast).pointwise(_rectify, contrast)
+        return on, on - contrast
+
+
+def _cell_layer(signal: Array, leak: float, persistence: float, spread_px: float) -> Array:
+    """K / (1 + β + τ − τK), with leak β, persistence τ and K a separable low-pass filter."""
+    load = 1 + leak + persistence
+    spread = 3.2 * spread_px**2 / load
+    return kernels_for(signal).smooth(signal, spread, persistence / load, 1 / (1 + leak))
+
+
+def _rectify(x: Array) -> Array:
+    return _HALF * (x + abs(x))
+
+
+def _on_255(x: Array) -> Array:
+    """Negative light, the overshoot of a resize, counts as none."""
+    return _WHITE * _HALF * (x + abs(x))
+
+
+def _compress(x: Array, local: Array) -> Array:
+    """Michaelis-Menten compression, whose half-saturation point follows the local mean."""
+    half_saturation = _ADAPTATION * local + _FLOOR
+    return (_WHITE + half_saturation) * x / (x + half_saturation)
