@@ -1,0 +1,204 @@
+"""The scenes paper's experiment (its section 3): natural against urban, across eccentricities."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.model_selection import StratifiedKFold
+
+from hvs import presets
+from hvs.errors import InputError, check_number
+from hvs.experiments.pairs import Values, all_pairs_correct, resample_weights, trials_correct
+from hvs.geometry import Viewing
+from hvs.heads import LinearHead, NearestMean
+from hvs.settings import Settings
+from hvs.stages import Stage
+
+OBSERVERS = 12
+FOLDS = 5
+RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 100
+
+Labels = NDArray[np.intp]
+# Descriptors at the fovea (images, features) and as shown (sides, images, features), labels and a
+# seed, to the evidence (sides, images, classes) that each shown image belongs to each class.
+Head = Callable[[Values, Values, Labels, int], Values]
+
+
+def _nearest_mean(foveal: Values, shown: Values, labels: Labels, seed: int) -> Values:
+    head = NearestMean().fit(foveal, labels)
+    return -np.stack([head.distances(side) for side in shown])
+
+
+def _both_means(foveal: Values, shown: Values, labels: Labels, seed: int) -> Values:
+    nearness = _nearest_mean(foveal, shown, labels, seed)
+    return nearness - nearness[..., ::-1]
+
+
+def _cross_validated(taught: Values, shown: Values, labels: Labels, seed: int) -> Values:
+    """Folds are of images, so no image is judged by a head that met it on either side."""
+    folds = min(FOLDS, np.bincount(labels).min())
+    if folds < 2:
+        raise InputError("a cross-validated head needs at least 2 images of each class")
+    scores = np.empty(shown.shape[:2])
+    for train, test in StratifiedKFold(folds, shuffle=True, random_state=seed).split(
+        labels, labels
+    ):
+        head = LinearHead().fit(
+            np.concatenate(taught[:, train]), np.tile(labels[train], len(taught))
+        )
+        scores[:, test] = [head.decision_function(side[test]) for side in shown]
+    return np.stack([-scores, scores], axis=-1)
+
+
+HEADS: dict[str, Head] = {
+    "nearest-mean": _nearest_mean,
+    "both-means": _both_means,
+    "linear": lambda foveal, shown, labels, seed: _cross_validated(shown, shown, labels, seed),
+    "linear-fovea": lambda foveal, *rest: _cross_validated(foveal[None], *rest),
+}
+
+
+@dataclass(frozen=True)
+class EccentricityBenchmark(Settings):
+    """Show one image of each class, left and right of fixation, and ask which is the target class.
+
+    Parameters
+    ----------
+    heads
+        ``nearest-mean``: the paper's rule, the image nearer to the target class's mean at the
+        fovea. ``both-means``: the difference of the distances to both means. ``linear``: a
+        `LinearHead`, cross-validated at each eccentricity. ``linear-fovea``: the same, trained at
+        the fovea only.
+    eccentricities_deg
+        How far each image's centre is from fixation.
+    model, viewing
+        What gives the descriptors, and the display.
+    trials
+        None takes every pair, both ways round and with both targets. A number gives each of 12
+        observers, half with each target, that many random pairs at each eccentricity.
+    seed
+        Fixes the trials, the folds and the bootstrap.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).random((8, 64, 64))
+    >>> images = np.concatenate([noise[:4], noise[4:, :1].repeat(64, axis=1)])
+    >>> benchmark = EccentricityBenchmark(eccentricities_deg=(0,))
+    >>> benchmark.run(images, ["noise"] * 4 + ["bars"] * 4)
+               head  eccentricity_deg  accuracy  ci_low  ci_high
+    0  nearest-mean               0.0       1.0     1.0      1.0
+    """
+
+    heads: tuple[str, ...] = ("nearest-mean",)
+    eccentricities_deg: tuple[float, ...] = presets.SCENES_ECCENTRICITIES_DEG
+    model: Stage = presets.scenes()
+    viewing: Viewing = Viewing.panoramic(width_deg=20)
+    trials: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        heads = (self.heads,) if isinstance(self.heads, str) else self.heads
+        for head in heads:
+            if head not in HEADS:
+                raise InputError(f"unknown head {head!r}; choose from {', '.join(HEADS)}")
+        for eccentricity in self.eccentricities_deg:
+            check_number("a benchmark's eccentricity", eccentricity, least=0)
+            self.viewing.at_eccentricity(eccentricity)
+        if not len(heads) or not len(self.eccentricities_deg):
+            raise InputError("a benchmark needs at least one head and one eccentricity")
+        if self.trials is not None:
+            check_number("trials", self.trials, least=1, most=10_000, whole=True)
+        check_number("seed", self.seed, least=0, most=2**32 - 1, whole=True)
+        eccentricities = tuple(sorted(set(map(float, self.eccentricities_deg))))
+        object.__setattr__(self, "heads", tuple(dict.fromkeys(heads)))
+        object.__setattr__(self, "eccentricities_deg", eccentricities)
+
+    @property
+    def viewings(self) -> list[Viewing]:
+        """Every place where an image is shown, from left to right. The fovea is always one."""
+        return [self.viewing.at_eccentricity(e) for e in self._places_deg]
+
+    @property
+    def _places_deg(self) -> list[float]:
+        return sorted({0.0} | {side * e for e in self.eccentricities_deg for side in (-1, 1)})
+
+    def run(self, images: Any, labels: ArrayLike) -> pd.DataFrame:
+        """Describe a batch of images in every place, and `score` them."""
+        return self.score(np.stack([self.model(images, v) for v in self.viewings], axis=1), labels)
+
+    def score(self, descriptors: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
+        """Accuracy (0..1) by head and eccentricity, from (images, viewings, features) descriptors.
+
+        The interval is the central 95% of 1,000 resamples of the images, with the heads held fixed.
+        """
+        classes, indices = np.unique(labels, return_inverse=True)
+        descriptors = np.asarray(descriptors, np.float64)
+        if len(classes) != 2:
+            raise InputError(f"the benchmark needs two classes; got {len(classes)}")
+        if descriptors.ndim != 3 or descriptors.shape[:2] != (len(indices), len(self._places_deg)):
+            raise InputError(
+                f"expected ({len(indices)} images, {len(self._places_deg)} viewings, features) "
+                f"descriptors; got {descriptors.shape}"
+            )
+        at = dict(zip(self._places_deg, descriptors.swapaxes(0, 1), strict=True))
+        conditions = [(head, e) for head in self.heads for e in self.eccentricities_deg]
+        scorers = [
+            self._scorer(
+                HEADS[head](at[0], np.stack([at[-e], at[e]]), indices, self.seed), indices, e
+            )
+            for head, e in conditions
+        ]
+        rng = np.random.default_rng(self.seed)
+        resampled = []
+        for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+            weights = resample_weights(indices, _RESAMPLES_AT_ONCE, rng)
+            resampled.append([scorer(weights) for scorer in scorers])
+        low, high = np.nanquantile(np.hstack(resampled), [0.025, 0.975], axis=1)
+        accuracy = [scorer(np.ones((1, len(indices))))[0] for scorer in scorers]
+        table = pd.DataFrame(conditions, columns=["head", "eccentricity_deg"])
+        return table.assign(accuracy=accuracy, ci_low=low, ci_high=high)
+
+    def _scorer(
+        self, evidence: Values, labels: Labels, eccentricity_deg: float
+    ) -> Callable[[Values], Values]:
+        """Accuracy as a function of the images' weights."""
+        members = [np.flatnonzero(labels == label) for label in (0, 1)]
+        if self.trials is None:
+            arrangements = [(t, s, members[t], members[1 - t]) for t in (0, 1) for s in (0, 1)]
+            correct = all_pairs_correct
+        else:
+            arrangements, correct = [self._draw_trials(members, eccentricity_deg)], trials_correct
+
+        def accuracy(weights: Values) -> Values:
+            return sum(
+                correct(
+                    evidence[side, targets, target],
+                    evidence[1 - side, others, target],
+                    weights[:, targets],
+                    weights[:, others],
+                )
+                for target, side, targets, others in arrangements
+            ) / np.float64(len(arrangements))
+
+        return accuracy
+
+    def _draw_trials(self, members: list[Labels], eccentricity_deg: float) -> Any:
+        """Each trial's target class, its side, its image and the other image, for every head alike.
+
+        An observer meets an image again only after all the others of its class.
+        """
+        rng = np.random.default_rng([self.seed, round(1000 * eccentricity_deg)])
+        count, observers = self.trials or 0, []
+        for observer in range(OBSERVERS):
+            target = observer % 2
+            sides = rng.permutation((np.arange(count) + observer // 2) % 2)
+            targets, others = (
+                np.concatenate([rng.permutation(of) for _ in range(0, count, len(of))])[:count]
+                for of in (members[target], members[1 - target])
+            )
+            observers.append([np.full(count, target), sides, targets, others])
+        return np.hstack(observers)

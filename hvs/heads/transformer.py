@@ -1,0 +1,72 @@
+"""The model as the first step of a scikit-learn pipeline."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from hvs import presets
+from hvs._kernels.threads import share
+from hvs.errors import InputError
+from hvs.fields import Field, RelativeAcuity
+from hvs.geometry import Viewing
+from hvs.stages import Cortex, Retina
+
+
+class DescriptorTransformer(TransformerMixin, BaseEstimator):
+    """Images to cortical energies. By default it gives what `hvs.describe` does.
+
+    It takes an (N, H, W) or (N, H, W, 3) array, or a list of images, and learns nothing. The
+    parameters are those of `hvs.presets.scenes`, and the viewing; a grid search can vary each.
+
+    Examples
+    --------
+    >>> images = np.zeros((2, 32, 32), np.uint8)
+    >>> DescriptorTransformer(cortex=Cortex(scales=3)).fit_transform(images).shape
+    (2, 12)
+    """
+
+    def __init__(
+        self,
+        viewing: Viewing | None = None,
+        field: Field | None = RelativeAcuity(),
+        retina: Retina | None = Retina(),
+        cortex: Cortex = Cortex(),
+    ) -> None:
+        self.viewing = viewing
+        self.field = field
+        self.retina = retina
+        self.cortex = cortex
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float32]:
+        if self.cortex.output != "energies":
+            raise InputError("a descriptor needs a cortex that gives energies, not maps")
+        model, images = presets.scenes(self.field, self.retina, self.cortex), list(X)
+        if any(np.ndim(image) == 1 for image in images):
+            raise InputError("expected images, not flat rows; reshape to (N, H, W) or (N, H, W, 3)")
+        if isinstance(X, np.ndarray) and X.ndim >= 3:
+            # An explicit channel axis, lest narrow grey images be taken for one colour image.
+            return model(X[..., None] if X.ndim == 3 else X, self.viewing)
+        descriptors = np.empty((len(images), len(self.cortex.bands)), np.float32)
+
+        def work(start: int, stop: int) -> None:
+            for index in range(start, stop):
+                descriptors[index] = model(images[index], self.viewing)
+
+        share(work, len(images), sum(map(np.size, images)))
+        return descriptors
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        return np.array(self.cortex.names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags

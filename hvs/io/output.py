@@ -1,0 +1,58 @@
+"""Output appears whole or not at all, and never replaces an input."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from hvs.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def whole_file(path: PathLike) -> Iterator[BinaryIO]:
+    """Write to a hidden file beside `path`, which takes its name if the block finishes."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} exists and is not a file")
+    draft = target.with_name(f".hvs-{os.urandom(6).hex()}.part")
+    try:
+        make_folder(target.parent)
+        with draft.open("xb") as file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and its parents, unless it is there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except FileExistsError:
+        raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder)) from None
+
+
+def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Refuse outputs that are inputs, under whatever name."""
+    existing = {file_identity(path): path for path in outputs if path.exists()}
+    for path in inputs if existing else ():
+        if path.exists() and (output := existing.get(file_identity(path))):
+            raise InputError(f"the output {output} would replace an input; choose another -o")
+
+
+def file_identity(path: Path) -> tuple[int, int]:
+    """The same for every name of one file or folder."""
+    status = path.stat()
+    return status.st_dev, status.st_ino

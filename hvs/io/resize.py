@@ -1,0 +1,49 @@
+"""Bring pictures to a model's size."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from hvs.arrays import as_batch, check_picture, to_float
+from hvs.errors import InputError, check_number
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, measured from the image's top-left corner in pixels."""
+
+LARGEST_SIZE_PX = 8192
+
+
+def fit_square(image: Any, size_px: int = 256) -> NDArray[Any]:
+    """Scale the short side to `size_px` and keep the central square.
+
+    uint8 stays uint8, and any other type becomes float32.
+
+    Examples
+    --------
+    >>> fit_square(np.zeros((480, 640, 3), np.uint8)).shape
+    (256, 256, 3)
+    """
+    check_number("size_px", size_px, least=1, most=LARGEST_SIZE_PX, whole=True)
+    batch, layout = as_batch(image)
+    if layout.batched:
+        raise InputError("fit_square takes one image, not a batch")
+    check_picture(batch)
+    pixels = layout.restore(batch, drop_channel=True)
+    height, width = pixels.shape[:2]
+    side = min(height, width)
+    # A whole-pixel crop, so that an image whose short side is right is not resampled.
+    left, top = (width - side) // 2, (height - side) // 2
+    return resample(pixels[top : top + side, left : left + side], (size_px, size_px))
+
+
+def resample(pixels: NDArray[Any], size: tuple[int, int], box: Box | None = None) -> NDArray[Any]:
+    """An (H, W) or (H, W, 3) image, or a box in it, at a new (height, width), without aliasing."""
+    pixels = pixels if pixels.dtype == np.uint8 else to_float(pixels)
+    if box is None and pixels.shape[:2] == size:
+        return pixels
+    if pixels.dtype != np.uint8 and pixels.ndim == 3:  # Pillow has no float colour.
+        return np.dstack([resample(pixels[..., channel], size, box) for channel in range(3)])
+    resized = np.array(Image.fromarray(pixels).resize(size[::-1], Image.Resampling.LANCZOS, box))
+    return resized if pixels.dtype == np.uint8 else resized.clip(0, 1)

@@ -1,0 +1,55 @@
+"""What the figures share. Nothing here touches matplotlib's global settings."""
+
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from hvs.arrays import to_float
+
+DPI = 100
+MUTED = "#555555"
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+MARKERS = "so^Dv*"
+
+
+def new_figure(width_in: float, height_in: float, title: str = "") -> Figure:
+    """An empty figure that lays itself out."""
+    figure = Figure((width_in, height_in), dpi=DPI, layout="constrained")
+    if title:
+        figure.suptitle(title, parse_math=False, wrap=True)
+    return figure
+
+
+def tidy(axes: Axes, x_label: str, y_label: str) -> None:
+    """Label a plot's axes, and drop its box."""
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e8e8e8")
+    axes.set_axisbelow(True)
+
+
+def show_picture(axes: Axes, image: NDArray[Any], title: str = "") -> None:
+    """Draw a grey or RGB image with its own black and white, unstretched."""
+    axes.imshow(to_float(image).clip(0, 1), cmap="gray", vmin=0, vmax=1)
+    axes.set_title(title, parse_math=False, fontsize=11)
+    axes.set_axis_off()
+
+
+def figure_pixels(figure: Figure) -> NDArray[np.uint8]:
+    """The figure as an RGB image."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]
+
+
+def figure_png(figure: Figure) -> bytes:
+    """The figure as the bytes of a PNG file."""
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=1.5 * DPI)
+    return file.getvalue()
