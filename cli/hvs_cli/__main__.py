@@ -1,0 +1,3 @@
+from hvs_cli.main import main
+
+main(prog_name="hvs")

@@ -1,0 +1,142 @@
+"""hvs benchmark"""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hvs_cli import options
+from hvs_cli.report import Progress, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TABLE, _FIGURE, _IMAGES = "results.csv", "accuracy.png", "images.txt"
+_NAMES = options.Listed(str, "one,two")
+
+
+@click.command(short_help="Tell natural from urban scenes across eccentricities.")
+@click.argument("folder", required=False, type=options.PATH, metavar="[DIR]")
+@click.option(
+    "-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The results folder."
+)
+@click.option(
+    "--head",
+    "heads",
+    type=options.Listed(str.lower, "nearest-mean,linear"),
+    default="nearest-mean",
+    show_default=True,
+    metavar="NAME,...",
+    help="nearest-mean (the paper's rule), both-means, linear (trained at each eccentricity), "
+    "linear-fovea.",
+)
+@options.eccentricity_option("How far to each side the images are.", default="0,10,30,50,70")
+@click.option(
+    "--trials",
+    type=int,
+    metavar="N",
+    help="Give each of 12 observers N random pairs at each eccentricity.  [default: all pairs]",
+)
+@click.option("--sample", type=int, metavar="N", help="Use N random images, half of each class.")
+@click.option(
+    "--list", "list_file", type=options.PATH, metavar="FILE", help="Use the images named in FILE."
+)
+@click.option("--natural", type=_NAMES, metavar="NAME,...", help="The folders that are natural.")
+@click.option("--urban", type=_NAMES, metavar="NAME,...", help="The folders that are urban.")
+@click.option(
+    "--human",
+    "human_file",
+    type=options.PATH,
+    metavar="TABLE",
+    help="Also draw this table of eccentricity_deg and accuracy.",
+)
+@options.display_options()
+@options.field_options(default="relative")
+@click.option("--seed", default=0, show_default=True, help="For samples, trials, folds, intervals.")
+def benchmark(
+    folder: Path | None,
+    output: Path,
+    heads: tuple[str, ...],
+    eccentricities_deg: tuple[float, ...],
+    trials: int | None,
+    sample: int | None,
+    list_file: Path | None,
+    natural: tuple[str, ...] | None,
+    urban: tuple[str, ...] | None,
+    human_file: Path | None,
+    field: str,
+    decay: float | None,
+    seed: int,
+    **display: float | None,
+) -> None:
+    """Run the scenes paper's experiment: which of two scenes is of the target class?
+
+    DIR holds natural/ and urban/ folders, or Oliva and Torralba's eight categories. Without DIR,
+    that set is downloaded once.
+
+    \b
+    hvs benchmark scenes/ -o results
+    hvs benchmark scenes/ --head nearest-mean,linear --sample 200 --trials 50 -o results
+    """
+    import hvs
+    from hvs.io.descriptors import path_as_text
+    from hvs.io.output import make_folder, protect_inputs
+    from hvs.io.results import SETTINGS_NAME, write_results
+    from hvs.io.streaming import describe_files
+    from hvs_datasets import download, human, scenes
+
+    viewing, chosen_field = options.make_viewing(**display), options.make_field(field, decay)
+    experiment = hvs.experiments.EccentricityBenchmark(
+        heads, eccentricities_deg, hvs.presets.scenes(chosen_field), viewing, trials, seed
+    )
+    people = human.read_human_accuracy(human_file) if human_file else None
+    folder = folder or download.fetch(scenes.OLIVA_TORRALBA)
+    labels = scenes.find_scenes(folder, natural or (), urban or ())
+    inputs = [*labels, Path(field), *filter(None, [list_file, human_file])]
+    protect_inputs(inputs, [output / name for name in (_TABLE, _FIGURE, _IMAGES, SETTINGS_NAME)])
+    if list_file:
+        labels = scenes.listed_scenes(labels, list_file)
+    if sample is not None:
+        labels = scenes.sample_scenes(labels, sample, seed)
+    make_folder(output)
+
+    method = f"{viewing.display}; {options.field_text(chosen_field)}"
+    say(f"Describing {len(labels):,} scenes in {len(experiment.viewings)} places ({method})")
+    progress = Progress(len(labels))
+    size_px = hvs.presets.SCENES_SIZE_PX
+    outcomes = describe_files(labels, experiment.model, experiment.viewings, size_px)
+    descriptors = dict(progress.successes(outcomes))
+    labels = scenes.check_both_classes({path: labels[path] for path in descriptors}, folder)
+    results = experiment.score(list(descriptors.values()), list(labels.values()))
+
+    counts = Counter(labels.values())
+    title = f"{folder.resolve().name}: {counts['natural']:,} natural, {counts['urban']:,} urban"
+    listing = "".join(f"{path_as_text(path.relative_to(folder))}\n" for path in labels)
+    files = {
+        _TABLE: results.to_csv(index=False, float_format="%.6g").encode(),
+        _FIGURE: hvs.plot.figure_png(hvs.plot.accuracy_figure(results, people, title)),
+        _IMAGES: listing.encode(errors="backslashreplace"),
+    }
+    data = {"folder": str(folder), "natural": natural, "urban": urban, "counts": counts}
+    selection = {"list": list_file and str(list_file), "sample": sample, "skipped": progress.failed}
+    settings = {"benchmark": experiment.to_dict(), "size_px": size_px, "seed": seed}
+    write_results(output, files, {**settings, "images": data | selection})
+    click.echo(f"{title}. Percent correct (95% interval):\n{_table(results)}")
+    say(f"Wrote {', '.join(files)} and {SETTINGS_NAME} to {output}")
+    progress.finish()
+
+
+def _table(results: pd.DataFrame) -> str:
+    """Eccentricities down and heads across, which fits a terminal."""
+    cells = [
+        f"{100 * row.accuracy:.1f} ({100 * row.ci_low:.1f}-{100 * row.ci_high:.1f})"
+        for row in results.itertuples()
+    ]
+    table = results.assign(cell=cells).pivot(
+        index="eccentricity_deg", columns="head", values="cell"
+    )
+    table = table[results["head"].unique()].rename(index="{:g}°".format)
+    return table.rename_axis(index=None, columns=None).to_string(col_space=dict.fromkeys(table, 18))

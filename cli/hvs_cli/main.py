@@ -1,0 +1,52 @@
+"""The entry point, and how failures reach the user."""
+
+import errno
+import warnings
+from typing import Any
+
+import click
+
+from hvs_cli.benchmark import benchmark
+from hvs_cli.demo import demo
+from hvs_cli.describe import describe
+from hvs_cli.report import Refusal
+from hvs_cli.view import view
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Give one line for whatever the user can mend. A traceback is left for our own faults."""
+        from hvs.errors import InputError
+
+        try:
+            with warnings.catch_warnings():
+                # Pillow's remarks on metadata name no file, and a real failure is reported anyway.
+                warnings.filterwarnings("ignore", module="PIL")
+                return super().invoke(ctx)
+        except InputError as error:
+            raise Refusal(str(error)) from None
+        except click.BadParameter as error:
+            raise Refusal(error.format_message()) from None
+        except MemoryError:
+            raise click.ClickException("out of memory; try a smaller image") from None
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(130)
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when the reader has gone.
+                raise
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, view, describe, benchmark],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="hvs", message="hvs %(version)s")
+def main() -> None:
+    """Simulate human central and peripheral vision."""

@@ -1,0 +1,158 @@
+"""hvs view"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hvs_cli import options
+from hvs_cli.report import Progress, Refusal, counted, say
+
+if TYPE_CHECKING:
+    from hvs import Foveation, Viewing
+
+
+@click.command(short_help="Show images as the eye leaves them.")
+@click.argument("images", nargs=-1, required=True, type=options.PATH, metavar="IMAGE...")
+@click.option(
+    "-o", "--output", required=True, metavar="OUT", help="A picture, or a folder for several."
+)
+@options.eccentricity_option(
+    "How far right of fixation the image's centre is (negative: left). Several draw a strip."
+)
+@click.option(
+    "--gaze",
+    type=options.Listed(float, "960,540"),
+    multiple=True,
+    metavar="X,Y",
+    help="The fixated pixel, on or off the image; repeat for several.  [default: the centre]",
+)
+@options.display_options()
+@options.field_options(default="geisler-perry")
+@click.option(
+    "--margin-octaves",
+    default=0.0,
+    metavar="OCTAVES",
+    help="This much less blur, for a display on which it should go unnoticed.",
+)
+@click.option("--encoded", is_flag=True, help="Blur sRGB values as the papers do, not light.")
+@click.option("--strip", is_flag=True, help="Draw labelled panels, by default at 0,10,30,50,70.")
+@click.option("--stages", is_flag=True, help="Draw a sheet of every stage, at 256 px.")
+def view(
+    images: tuple[Path, ...],
+    output: str,
+    eccentricities_deg: tuple[float, ...] | None,
+    gaze: tuple[tuple[float, ...], ...],
+    field: str,
+    decay: float | None,
+    margin_octaves: float,
+    encoded: bool,
+    strip: bool,
+    stages: bool,
+    **display: float | None,
+) -> None:
+    """Blur each IMAGE to what is visible at an eccentricity or from a gaze point.
+
+    \b
+    hvs view street.jpg --eccentricity 30 -o seen.png
+    hvs view street.jpg --gaze 960,540 --distance-cm 60 --pixel-pitch-mm 0.277 -o seen.png
+    hvs view photos/ --strip -o strips/
+    """
+    import hvs
+    from hvs.io.output import protect_inputs
+    from hvs.io.streaming import each_file
+
+    strip = strip or len(eccentricities_deg or ()) > 1
+    if gaze and (eccentricities_deg or strip):
+        raise Refusal("--gaze goes with neither --eccentricity nor --strip")
+    if strip and stages:
+        raise Refusal("--stages draws one eccentricity, not a strip")
+    viewing = options.make_viewing(**display)
+    places = eccentricities_deg or (hvs.presets.SCENES_ECCENTRICITIES_DEG if strip else (0,))
+    viewings = [viewing.looking_at(gaze)] if gaze else list(map(viewing.at_eccentricity, places))
+    foveation = hvs.Foveation(options.make_field(field, decay), not encoded, margin_octaves)
+    method = (
+        f"{options.field_text(foveation.field)}; {'encoded values' if encoded else 'linear light'}"
+    )
+    caption = f"{viewing.display if strip else viewings[0]}; {method}"
+
+    targets = _targets(images, output)
+    protect_inputs([*targets, Path(field)], targets.values())
+
+    def draw(path: Path) -> None:
+        image = hvs.read_image(path)
+        if strip:
+            picture = _strip(image, foveation, viewings, caption)
+        elif stages:
+            picture = _sheet(image, foveation, viewings[0], caption)
+        else:
+            picture = foveation(image, viewings[0])
+        hvs.write_image(targets[path], picture)
+
+    progress = Progress(len(targets))
+    if len(targets) == 1:
+        draw(*targets)
+    else:
+        with hvs.limit_threads(1 if strip or stages else len(targets)):  # matplotlib needs one.
+            for _ in progress.successes(each_file(draw, targets)):
+                pass
+    say(f"Wrote {counted(len(targets) - progress.failed, 'picture')} to {output} ({caption})")
+    progress.finish()
+
+
+def _targets(images: tuple[Path, ...], output: str) -> dict[Path, Path]:
+    """Where each image goes. In a folder, names keep as much of the path as sets them apart."""
+    from hvs.io.folders import IMAGE_SUFFIXES
+    from hvs.io.images import check_image_name
+
+    paths, out = list(dict.fromkeys(options.image_files(images))), Path(output)
+    if out.suffix and not out.is_dir() and not output.endswith(("/", os.sep)):
+        if len(paths) == 1:
+            check_image_name(out)
+            return {paths[0]: out}
+        if out.suffix.lower() in IMAGE_SUFFIXES:
+            raise Refusal(f"{len(paths):,} images need a folder, not -o {output}")
+
+    # An output folder inside an input folder holds an earlier run's pictures, not new input.
+    if not any(image.resolve().is_relative_to(out.resolve()) for image in images):
+        paths = [
+            path for path in paths if not path.resolve().is_relative_to(out.resolve())
+        ] or paths
+    whole = {path: Path(os.path.abspath(path)) for path in paths}  # noqa: PTH100
+    root = os.path.commonpath([path.parent for path in whole.values()])
+    names = {path: whole[path].relative_to(root) for path in paths}
+    stems = Counter(str(name.with_suffix("")).casefold() for name in names.values())
+    targets = {
+        path: out
+        / f"{name.with_suffix('') if stems[str(name.with_suffix('')).casefold()] == 1 else name}.png"
+        for path, name in names.items()
+    }
+    target, count = Counter(targets.values()).most_common(1)[0]
+    if count > 1:
+        raise Refusal(f"two images would both be written to {target}; rename one")
+    return targets
+
+
+def _strip(image: Any, foveation: Foveation, viewings: list[Viewing], caption: str) -> Any:
+    from hvs import plot
+
+    panels = ((f"{v.eccentricity_deg:g}°", foveation(image, v)) for v in viewings)
+    return plot.figure_pixels(plot.picture_grid(panels, caption, columns=min(len(viewings), 8)))
+
+
+def _sheet(image: Any, foveation: Foveation, viewing: Viewing, caption: str) -> Any:
+    """The retina and cortex work in pixels, so the sheet is drawn at the size they are meant for."""
+    from hvs import plot, presets
+    from hvs.io.resize import resample
+
+    height, width = image.shape[:2]
+    scale = min(presets.SCENES_SIZE_PX / min(height, width), 1024 / max(height, width))
+    image = resample(image, (max(1, round(height * scale)), max(1, round(width * scale))))
+    title = f"At {image.shape[1]} × {image.shape[0]} px: {caption}"
+    return plot.figure_pixels(
+        plot.stage_sheet(image, viewing.resized(scale), foveation, title=title)
+    )

@@ -1,0 +1,1 @@
+"""Where images come from: folders, downloads, and the offline demo set."""

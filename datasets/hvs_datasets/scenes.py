@@ -1,0 +1,130 @@
+"""Natural and urban scenes: a user's folders, or Oliva and Torralba's (2001) eight categories."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from hvs.errors import InputError, check_number
+from hvs.io.folders import IMAGE_SUFFIXES, find_images
+from hvs.io.results import SETTINGS_NAME
+from hvs.io.tables import SEPARATORS, read_lines, split_rows
+from hvs_datasets.download import Archive
+
+OLIVA_TORRALBA = Archive(
+    "oliva-torralba-scenes",
+    "https://people.csail.mit.edu/torralba/code/spatialenvelope/"
+    "spatial_envelope_256x256_static_8outdoorcategories.zip",
+    "c26fe529d49848091a759d7aadd267f5",
+)
+CATEGORIES = {
+    "natural": ("coast", "forest", "mountain", "opencountry"),
+    "urban": ("highway", "insidecity", "street", "tallbuilding"),
+}
+
+Scenes = dict[Path, str]
+"""Each file's class."""
+
+
+def find_scenes(folder: Path, natural: Iterable[str] = (), urban: Iterable[str] = ()) -> Scenes:
+    """Class each picture by its outermost known folder, or else by how its name begins.
+
+    Names given for a class replace its four categories, and pictures of no class are then left
+    out. With none given, such a picture is an error. Case and punctuation do not count.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    given = {"natural": list(natural), "urban": list(urban)}
+    if shared := set(map(_plain, given["natural"])) & set(map(_plain, given["urban"])):
+        raise InputError(f"{shared.pop()!r} cannot be both natural and urban")
+    classes = {
+        _plain(name): label
+        for label in given
+        for name in (label, *(given[label] or CATEGORIES[label]))
+    }
+    classes |= {_plain(name): label for label, names in given.items() for name in names}
+
+    scenes, met, unknown = {}, set(), set()
+    for path in find_images([folder]):
+        *parents, name = path.relative_to(folder).parts
+        words = re.findall(r"[^\W\d_]+", name)
+        names = [_plain(n) for n in (*parents, name.split("_")[0], *words[:1], "".join(words[:2]))]
+        met.update(names)
+        if label := next((classes[n] for n in names if n in classes), None):
+            scenes[path] = label
+        elif not path.with_name(SETTINGS_NAME).exists():  # The figure of an earlier run.
+            unknown.add("/".join(parents) or name)
+
+    for name in given["natural"] + given["urban"]:
+        if _plain(name) not in met:
+            raise InputError(f"{folder} has no pictures in a folder or category named {name!r}")
+    if unknown and not any(given.values()):
+        shown = ", ".join(sorted(unknown)[:5]) + (", ..." if len(unknown) > 5 else "")
+        raise InputError(
+            f"{folder}: cannot tell the class of {shown}; "
+            "list each class's folders with --natural and --urban"
+        )
+    return check_both_classes(scenes, folder)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def check_both_classes(scenes: Scenes, source: Path) -> Scenes:
+    """The scenes, unless a class has none."""
+    for label in CATEGORIES:
+        if label not in scenes.values():
+            raise InputError(f"{source} has no {label} pictures; the benchmark needs both classes")
+    return scenes
+
+
+def sample_scenes(scenes: Scenes, count: int, seed: int) -> Scenes:
+    """A random `count` of the scenes, half from each class."""
+    check_number("the sample", count, least=2, whole=True)
+    if count % 2:
+        raise InputError(f"a sample is half natural and half urban, so {count} must be even")
+    rng, chosen = np.random.default_rng(seed), set[Path]()
+    for label in CATEGORIES:
+        paths = [path for path in scenes if scenes[path] == label]
+        if len(paths) < count // 2:
+            raise InputError(
+                f"a sample of {count} needs {count // 2} {label} pictures; there are {len(paths)}"
+            )
+        chosen.update(paths[i] for i in rng.choice(len(paths), count // 2, replace=False))
+    return {path: label for path, label in scenes.items() if path in chosen}
+
+
+def listed_scenes(scenes: Scenes, list_file: Path) -> Scenes:
+    """The scenes that a file names, one on a line, by name or by any ending of their path.
+
+    A title or header above the first name is passed over, and so are other columns.
+    """
+    by_ending = defaultdict(list)
+    for path in scenes:
+        parts = [part.casefold() for part in path.absolute().parts]
+        for start in range(len(parts)):
+            by_ending[tuple(parts[start:])].append(path)
+
+    chosen = set[Path]()
+    for number, line in enumerate(read_lines(list_file), start=1):
+        place = f"{list_file}, line {number}"
+        cells = [
+            line.strip(),
+            *(c for s in SEPARATORS for _, row in split_rows([line], s) for c in row),
+        ]
+        names = [cell for cell in cells if cell.lower().endswith(IMAGE_SUFFIXES)]
+        endings = (Path(name.replace("\\", "/").casefold()).parts for name in names)
+        matches = next((by_ending[ending] for ending in endings if ending in by_ending), [])
+        if line.lstrip().startswith("#") or not line.strip(SEPARATORS + '"\r\n'):
+            continue
+        if len(matches) > 1:
+            raise InputError(f"{place}: could be {matches[0]} or {matches[1]}; add its folder")
+        if not matches and (names or chosen):
+            raise InputError(
+                f"{place}: {line.strip()!r} is not among the natural or urban pictures"
+            )
+        chosen.update(matches)
+    return check_both_classes({p: label for p, label in scenes.items() if p in chosen}, list_file)
