@@ -83,7 +83,8 @@ def to_float(batch: Array) -> Array:
 
 def from_float(values: Array, dtype: Any) -> Array:
     """Floats on 0..1 in another type: the inverse of `to_float`."""
-    if np.dtype(dtype).kind == "f":
+    dtype = np.dtype(dtype)
+    if dtype.kind == "f":
         return values.astype(dtype, copy=False)
     # 2**64 - 1 rounds up as a float, and would overflow.
     top = min(white(dtype), 2**64 - 2048)

@@ -18,8 +18,11 @@ def check_number(
     whole: bool = False,
 ) -> None:
     """Raise `InputError` unless `value` is a finite number within the bounds."""
-    if isinstance(value, Integral if whole else Real) and not isinstance(value, bool):
-        number = float(value)  # type: ignore[arg-type]
+    # The built-in types come first because the abstract ones are slow to check.
+    if isinstance(value, (int, Integral) if whole else (float, int, Real)) and not isinstance(
+        value, bool
+    ):
+        number = float(value)
         if math.isfinite(number) and number > above and least <= number <= most:
             return
     limits = {"above": above, "at least": least, "at most": most}

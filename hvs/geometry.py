@@ -131,7 +131,8 @@ class Viewing(Settings, ABC):
         xp = namespace(x)
         right, up, ahead, pixels_per_deg = self._rays(size, x, y, gaze_x, gaze_y)
         # Unlike arccos(ahead), the chord keeps its precision near the fovea.
-        half_chord = xp.sqrt(right * right + (up * up + _TINY) + (1 - ahead) ** 2) * (0.5 - 1e-7)
+        behind = 1 - ahead
+        half_chord = xp.sqrt(right * right + (up * up + _TINY) + behind * behind) * (0.5 - 2e-7)
         return Location(xp.asin(half_chord) * (360 / math.pi), pixels_per_deg, right, up)
 
     def eccentricity_map_deg(self, size: Size) -> Array:

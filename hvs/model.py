@@ -48,6 +48,12 @@ class Model(Stage):
     def gives_grey(self) -> bool:  # type: ignore[override]
         return any(stage.gives_grey for stage in self.stages)
 
+    @property
+    def reads_integers(self) -> bool:  # type: ignore[override]
+        """A blur keeps its input's type, and the next stage would see rounding as fine texture."""
+        first, *later = self.stages
+        return first.reads_integers and not (later and isinstance(first, Foveation))
+
     def check(self, batch: Array) -> None:
         for stage in self.stages:
             stage.check(batch)
@@ -55,7 +61,6 @@ class Model(Stage):
                 break
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
-        batch = self._unrounded(batch)
         for stage in self.stages:
             batch = stage.apply(batch, viewing)
         return batch
@@ -64,7 +69,7 @@ class Model(Stage):
         """Every stage's output in order, under its name: ``retina``, then ``retina_2``."""
         batch, layout = as_batch(image)
         self.check(batch)
-        batch, viewing = self._unrounded(batch), checked_viewing(viewing)
+        batch, viewing = batch if self.reads_integers else to_float(batch), checked_viewing(viewing)
         outputs: dict[str, Array] = {}
         grey = False
         for index, stage in enumerate(self.stages):
@@ -74,8 +79,3 @@ class Model(Stage):
                 name = f"{name}_{repeats + 1}"
             outputs[name] = layout.restore(batch, drop_channel=grey)
         return outputs
-
-    def _unrounded(self, batch: Array) -> Array:
-        """A blur keeps its input's type, and the next stage would see rounding as fine texture."""
-        feeds_another = len(self.stages) > 1 and isinstance(self.stages[0], Foveation)
-        return to_float(batch) if feeds_another else batch

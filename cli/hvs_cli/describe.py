@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -83,24 +84,19 @@ def describe(
     progress = Progress(sum(1 for _ in options.image_files(paths)))
     at = ", ".join(f"{e:g}°" for e in eccentricities_deg)
     sized = f"{size_px} px" if size_px else "native size"
-    say(
-        f"Describing {counted(progress.total, 'image')} at {at} ({sized}; {viewing.display}; {method})"
-    )
+    setup = f"{sized}; {viewing.display}; {method}"
+    say(f"Describing {counted(progress.total, 'image')} at {at} ({setup})")
     rows = progress.successes(describe_files(options.image_files(paths), model, viewings, size_px))
     if str(output) == "-":
         write_csv(sys.stdout.buffer, rows, eccentricities_deg, names)
         sys.stdout.flush()
     else:
+        settings = {"model": model.to_dict(), "viewing": viewing.to_dict(), "size_px": size_px}
+        write = write_csv if kind == ".csv" else partial(write_npz, settings=settings)
         with whole_file(output) as file:
-            if kind == ".csv":
-                write_csv(file, rows, eccentricities_deg, names)
-            else:
-                settings = {"model": model.to_dict(), "viewing": viewing.to_dict()}
-                settings_and_size = {**settings, "size_px": size_px, "hvs": hvs.__version__}
-                write_npz(file, rows, eccentricities_deg, names, settings_and_size)
-        say(
-            f"Wrote {counted((progress.total - progress.failed) * len(viewings), 'row')} to {output}"
-        )
+            write(file, rows, eccentricities_deg, names)
+        written = (progress.total - progress.failed) * len(viewings)
+        say(f"Wrote {counted(written, 'row')} to {output}")
     progress.finish()
 
 

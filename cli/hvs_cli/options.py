@@ -141,7 +141,7 @@ def load_json(kind: type[Saved], path: Path) -> Saved:
 
 def field_text(field: Field | None) -> str:
     """How a run names its field."""
-    return "no foveation" if field is None else repr(field)
+    return "no foveation" if field is None else str(field)
 
 
 def image_files(paths: Sequence[Path]) -> Iterator[Path]:

@@ -122,14 +122,13 @@ def _targets(images: tuple[Path, ...], output: str) -> dict[Path, Path]:
         paths = [
             path for path in paths if not path.resolve().is_relative_to(out.resolve())
         ] or paths
-    whole = {path: Path(os.path.abspath(path)) for path in paths}  # noqa: PTH100
-    root = os.path.commonpath([path.parent for path in whole.values()])
-    names = {path: whole[path].relative_to(root) for path in paths}
-    stems = Counter(str(name.with_suffix("")).casefold() for name in names.values())
+    root = os.path.commonpath([os.path.normpath(path.absolute().parent) for path in paths])
+    names = {path: os.path.relpath(path, root) for path in paths}
+    stems = {path: name.removesuffix(path.suffix) for path, name in names.items()}
+    uses = Counter(stem.casefold() for stem in stems.values())
     targets = {
-        path: out
-        / f"{name.with_suffix('') if stems[str(name.with_suffix('')).casefold()] == 1 else name}.png"
-        for path, name in names.items()
+        path: out / f"{stem if uses[stem.casefold()] == 1 else names[path]}.png"
+        for path, stem in stems.items()
     }
     target, count = Counter(targets.values()).most_common(1)[0]
     if count > 1:
@@ -145,7 +144,7 @@ def _strip(image: Any, foveation: Foveation, viewings: list[Viewing], caption: s
 
 
 def _sheet(image: Any, foveation: Foveation, viewing: Viewing, caption: str) -> Any:
-    """The retina and cortex work in pixels, so the sheet is drawn at the size they are meant for."""
+    """The retina and cortex work in pixels, so the sheet is drawn at the scenes paper's size."""
     from hvs import plot, presets
     from hvs.io.resize import resample
 

@@ -14,9 +14,17 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from hvs._kernels.jit import Floats, inner, kernel, mirror, read_only
-from hvs._kernels.rows import load_row, store_row
+from hvs._kernels.rows import decoded, encoded
 from hvs._kernels.srgb import Curve, curves
 from hvs._kernels.threads import share
+
+Indices = NDArray[np.int64]
+Rows = tuple[Floats, Floats, Floats]
+Taps = tuple[float32, ...]
+
+# For the three widened rows around a row of the result, which carry a factor of 8 already.
+_EVEN_TAPS = float32(1 / 64), float32(6 / 64), float32(1 / 64)
+_ODD_TAPS = float32(0), float32(4 / 64), float32(4 / 64)
 
 
 def blur_by_level(
@@ -68,35 +76,65 @@ def blur_by_level(
 def _reduce(
     fine: NDArray[Any], decode: Curve | None, coarse: Floats, start: int, stop: int
 ) -> None:
-    channels = len(coarse) // len(fine)
-    height, width = fine.shape[1], fine.shape[2] // channels
-    recent = np.empty((5, channels, width), float32)
-    held = np.full(5, -1)
-    line = np.empty(width + 4, float32)
-    slots = np.empty(5, np.int64)
+    channels, height, samples = len(coarse) // len(fine), fine.shape[1], fine.shape[2]
+    recent, held = np.empty((5, samples), float32), np.full(5, -1)
+    rows, summed = np.empty(5, np.int64), np.empty(samples, float32)
+    lines = np.empty((channels, samples // channels + 4), float32)
     for task in range(start, stop):
         item, y = divmod(task, coarse.shape[1])
         for tap in range(5):
-            row = mirror(2 * y + tap - 2, height)
-            slot = slots[tap] = row % 5
-            if held[slot] != item * height + row:
-                held[slot] = item * height + row
-                load_row(fine[item, row], decode, recent[slot], 0, width)
+            rows[tap] = mirror(2 * y + tap - 2, height)
+        line = summed if channels == 3 else lines[0, 2:-2]
+        if decode is None:
+            _sum_rows(fine[item], rows, line)
+        else:
+            _decode_rows(fine[item], item * height, rows, decode, held, recent)
+            _sum_rows(recent, rows, line)
+        if channels == 3:
+            _deinterleave(summed, lines[0, 2:-2], lines[1, 2:-2], lines[2, 2:-2])
         for channel in range(channels):
-            _reduce_row(recent, slots, channel, line, coarse[item * channels + channel, y])
+            _halve(lines[channel], coarse[item * channels + channel, y])
 
 
 @inner
-def _reduce_row(
-    recent: Floats, slots: NDArray[Any], channel: int, line: Floats, out: Floats
+def _decode_rows(
+    image: NDArray[Any], first_row: int, rows: Indices, curve: Curve, held: Indices, recent: Floats
 ) -> None:
-    a, b, c = recent[slots[0], channel], recent[slots[1], channel], recent[slots[2], channel]
-    d, e = recent[slots[3], channel], recent[slots[4], channel]
-    width, middle = len(a), line[2:]
-    for x in range(width):
-        middle[x] = a[x] + e[x] + float32(4) * (b[x] + d[x]) + float32(6) * c[x]
+    """Decode into `recent` those rows that it lacks, and point `rows` at them there."""
+    for tap in range(5):
+        row = rows[tap]
+        slot = rows[tap] = row % 5
+        if held[slot] != first_row + row:
+            held[slot] = first_row + row
+            stored, light = image[row], recent[slot]
+            for x in range(len(light)):
+                light[x] = decoded(stored[x], curve)
+
+
+@inner
+def _sum_rows(image: NDArray[Any], rows: Indices, out: Floats) -> None:
+    a, b, c, d, e = image[rows[0]], image[rows[1]], image[rows[2]], image[rows[3]], image[rows[4]]
+    if image.itemsize == 1:  # The sum fits 16 bits, of which a register holds twice as many.
+        for x in range(len(out)):
+            out[x] = np.uint16(a[x] + e[x] + 4 * (b[x] + d[x]) + 6 * c[x])
+    else:
+        for x in range(len(out)):
+            outer, near = float32(a[x]) + float32(e[x]), float32(b[x]) + float32(d[x])
+            out[x] = outer + float32(4) * near + float32(6) * float32(c[x])
+
+
+@inner
+def _deinterleave(pixels: Floats, red: Floats, green: Floats, blue: Floats) -> None:
+    for x in range(len(red)):
+        red[x], green[x], blue[x] = pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2]
+
+
+@inner
+def _halve(line: Floats, out: Floats) -> None:
+    """`line` has room for two mirrored samples at each end."""
+    width = len(line) - 4
     for x in (-2, -1, width, width + 1):
-        line[x + 2] = middle[mirror(x, width)]
+        line[x + 2] = line[mirror(x, width) + 2]
     for x in range(len(out)):
         outer, near = line[2 * x] + line[2 * x + 4], line[2 * x + 1] + line[2 * x + 3]
         out[x] = (outer + float32(4) * near + float32(6) * line[2 * x + 2]) * float32(1 / 256)
@@ -119,21 +157,23 @@ def _expand_and_blend(
     """out = fine + clip(grid - level, 0, 1) * (expanded coarse - fine). `out` may be `fine`."""
     channels = len(coarse) // len(fine)
     height, width = fine.shape[1], fine.shape[2] // channels
-    widened = np.empty((3, channels, width + 1), float32)
-    held = np.full(3, -1)
-    slots = np.empty(3, np.int64)
-    mixed, own = np.empty((channels, width), float32), np.empty((channels, width), float32)
-    weights = np.empty((2, width), float32)
+    padded = (width + 16) // 16 * 16  # Keeps every row aligned for vector loads.
+    planes = np.empty((channels, padded), float32)
+    widened, held = np.empty((3, channels * padded), float32), np.full(3, -1)
+    slots, mixed = np.empty(3, np.int64), np.empty(channels * width, float32)
+    weights, spread = np.empty((2, channels * width), float32), np.empty(width + step, float32)
     band, left, right, sharp = -1, 0, 0, False
     for task in range(start, stop):
         item, y = divmod(task, height)
-        nodes = item // (len(fine) // len(grid))
+        own, row_out = fine[item, y], out[item, y]
+        which_grid = item // (len(fine) // len(grid))
         node_row, past = divmod(y << level, step)
-        if band != nodes * grid.shape[1] + node_row:
-            band = nodes * grid.shape[1] + node_row
-            left, right, sharp = _weigh(grid[nodes, node_row : node_row + 2], step, level, weights)
+        if band != which_grid * grid.shape[1] + node_row:
+            band = which_grid * grid.shape[1] + node_row
+            nodes = grid[which_grid, node_row : node_row + 2]
+            left, right, sharp = _weigh(nodes, step, level, channels, spread, weights)
         if sharp:
-            _copy(fine[item, y], out[item, y])
+            _copy(own, row_out)
             continue
 
         for tap in range(3):
@@ -141,13 +181,22 @@ def _expand_and_blend(
             slot = slots[tap] = row % 3
             if held[slot] != item * height + row:
                 held[slot] = item * height + row
-                for channel in range(channels):
-                    _widen(coarse[item * channels + channel, row], width, widened[slot, channel])
-        _expand_rows(widened, slots, y % 2, mixed)
-        if left < right:
-            load_row(fine[item, y], decode, own, left, right)
-            _blend(own, weights, float32(past / step), left, right, mixed)
-        store_row(mixed, encode, rounding, out[item, y])
+                if channels == 3:
+                    for channel in range(3):
+                        _widen(coarse[3 * item + channel, row], width, planes[channel])
+                    _interleave(planes[0], planes[1], planes[2], widened[slot])
+                else:
+                    _widen(coarse[item, row], width, widened[slot])
+        odd = y % 2
+        rows = widened[slots[odd]], widened[slots[1]], widened[slots[2]]
+        taps = _ODD_TAPS if odd else _EVEN_TAPS
+        _expand(rows, taps, 0, encode, rounding, row_out[:left])
+        _expand(rows, taps, right, encode, rounding, row_out[right:])
+        # The blend goes by way of `mixed`: a loop that writes where it reads is not vectorized.
+        part, blended = mixed[left:right], row_out[left:right]
+        _expand_with(rows, taps, left, own[left:], decode, weights, float32(past / step), part)
+        for x in range(len(part)):
+            blended[x] = encoded(part[x], encode) + rounding
 
 
 @inner
@@ -157,26 +206,44 @@ def _copy(row: NDArray[Any], out: NDArray[Any]) -> None:
 
 
 @inner
-def _weigh(nodes: Floats, step: int, level: int, weights: Floats) -> tuple[int, int, bool]:
-    """Spread two grid rows over the columns where the fine level shows.
+def _weigh(
+    nodes: Floats, step: int, level: int, channels: int, spread: Floats, weights: Floats
+) -> tuple[int, int, bool]:
+    """Spread two grid rows over the samples where the fine level shows.
 
-    Returns those columns' range, and whether only the fine level shows anywhere.
+    Returns those samples' range, and whether only the fine level shows anywhere.
     """
-    first, last, top = nodes.shape[1], -1, float32(0)
-    for node in range(nodes.shape[1]):
-        top = max(top, nodes[0, node], nodes[1, node])
-        if min(nodes[0, node], nodes[1, node]) < level + 1:
-            first, last = min(first, node), node
-    left = max(first - 1, 0) * step >> level
-    right = min(((last + 1) * step >> level) + 1, weights.shape[1]) if last >= 0 else 0
-    shift = int(np.log2(step) + 0.5)
-    for x in range(left, right):
-        node = (x << level) >> shift
-        along = float32((x << level) & (step - 1)) / float32(step)
-        for side in range(2):
-            here = nodes[side, node]
-            weights[side, x] = here + along * (nodes[side, node + 1] - here) - float32(level)
-    return left, right, top <= level
+    upper, lower, count = nodes[0], nodes[1], nodes.shape[1]
+    first, last, blurred = np.int32(count), np.int32(-1), False
+    for node in range(count):
+        shows = min(upper[node], lower[node]) < float32(level + 1)
+        first = min(first, np.int32(node if shows else count))
+        last = max(last, np.int32(node if shows else -1))
+        blurred |= max(upper[node], lower[node]) > float32(level)
+    if last < 0 or not blurred:
+        return 0, 0, not blurred
+
+    # One of these is 1: there are several pixels to a node, or several nodes to a pixel.
+    pixels, stride = max(step >> level, 1), max((1 << level) // step, 1)
+    left = max(int(first) - 1, 0) // stride * pixels
+    right = min(((int(last) + 1) // stride + 1) * pixels, weights.shape[1] // channels)
+    cells = (right - left + pixels - 1) // pixels
+    for side in range(2):
+        source, row = nodes[side, left // pixels * stride :], weights[side, channels * left :]
+        for x in range(pixels):
+            along = float32(x / pixels)
+            for cell in range(cells):
+                at = np.uint64(cell * stride)  # Unsigned, which skips the check for negatives.
+                here, beyond = source[at], source[at + np.uint64(1)]
+                spread[np.uint64(cell * pixels + x)] = (
+                    here + along * (beyond - here) - float32(level)
+                )
+        line = spread[: right - left]
+        if channels == 3:
+            _interleave(line, line, line, row)
+        else:
+            _copy(line, row)
+    return channels * left, channels * right, False
 
 
 @inner
@@ -193,25 +260,34 @@ def _widen(row: Floats, width: int, out: Floats) -> None:
 
 
 @inner
-def _expand_rows(widened: Floats, slots: NDArray[Any], odd: int, mixed: Floats) -> None:
-    for channel in range(len(mixed)):
-        a, b = widened[slots[0], channel], widened[slots[1], channel]
-        c, out = widened[slots[2], channel], mixed[channel]
-        if odd:
-            for x in range(len(out)):
-                out[x] = (b[x] + c[x]) * float32(4 / 64)
-        else:
-            for x in range(len(out)):
-                out[x] = (a[x] + float32(6) * b[x] + c[x]) * float32(1 / 64)
+def _interleave(red: Floats, green: Floats, blue: Floats, pixels: Floats) -> None:
+    for x in range(len(red)):
+        pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2] = red[x], green[x], blue[x]
 
 
 @inner
-def _blend(
-    own: Floats, weights: Floats, down: float32, left: int, right: int, mixed: Floats
+def _expand(
+    rows: Rows, taps: Taps, left: int, curve: Curve | None, rounding: float32, out: NDArray[Any]
 ) -> None:
-    above, below = weights[0, left:right], weights[1, left:right]
-    for channel in range(len(mixed)):
-        fine, out = own[channel, left:right], mixed[channel, left:right]
-        for x in range(len(out)):
-            weight = min(max(above[x] + down * (below[x] - above[x]), float32(0)), float32(1))
-            out[x] = fine[x] + weight * (out[x] - fine[x])
+    a, b, c = rows[0][left:], rows[1][left:], rows[2][left:]
+    for x in range(len(out)):
+        out[x] = encoded(taps[0] * a[x] + taps[1] * b[x] + taps[2] * c[x], curve) + rounding
+
+
+@inner
+def _expand_with(
+    rows: Rows,
+    taps: Taps,
+    left: int,
+    own: NDArray[Any],
+    curve: Curve | None,
+    weights: Floats,
+    down: float32,
+    out: Floats,
+) -> None:
+    a, b, c = rows[0][left:], rows[1][left:], rows[2][left:]
+    above, below = weights[0, left:], weights[1, left:]
+    for x in range(len(out)):
+        weight = min(max(above[x] + down * (below[x] - above[x]), float32(0)), float32(1))
+        fine = decoded(own[x], curve)
+        out[x] = fine + weight * (taps[0] * a[x] + taps[1] * b[x] + taps[2] * c[x] - fine)

@@ -114,7 +114,7 @@ def _poles_and_gains(
     ratio = np.sqrt(at_nyquist / at_zero)
     poles = (1 - ratio) / (1 + ratio)
     gains = scale * at_zero * (1 - poles) ** 2
-    return float32(poles), float32(gains), math.ceil(math.log(1e-7, poles.max()))
+    return poles.astype(float32), gains.astype(float32), math.ceil(math.log(1e-7, poles.max()))
 
 
 @kernel

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from hvs._kernels.jit import Floats, kernel, read_only
 from hvs._kernels.threads import threads_for
 
+_BINS_AT_ONCE = 1024
+
 
 def fft(name: str, array: NDArray[Any], **options: Any) -> NDArray[Any]:
     """The `scipy.fft` transform of this name, which is several times quicker than NumPy's."""
@@ -18,27 +20,26 @@ def fft(name: str, array: NDArray[Any], **options: Any) -> NDArray[Any]:
 
 
 def weighted_power(spectra: NDArray[np.complex64], weights: Floats) -> Floats:
-    """Sum the power of (N, rows, columns) spectra under (rows, bands, columns) weights.
+    """Sum the power of (N, rows, columns) spectra under (bands, rows, columns) weights.
 
     This is a matrix product, but BLAS would start threads of its own beside ours, and its
     rounding would depend on the size of the batch.
     """
-    return _weighted_power(read_only(spectra), read_only(weights))
+    return _weighted_power(*(read_only(a).reshape(len(a), -1) for a in (spectra, weights)))
 
 
 @kernel
 def _weighted_power(spectra: NDArray[np.complex64], weights: Floats) -> Floats:
-    rows, bands, columns = weights.shape
-    totals = np.zeros((len(spectra), bands))
-    power = np.empty(columns, float32)
-    for y in range(rows):
+    totals = np.zeros((len(spectra), len(weights)))
+    power = np.empty(_BINS_AT_ONCE, float32)
+    for start in range(0, spectra.shape[1], _BINS_AT_ONCE):
         for item in range(len(spectra)):
-            row = spectra[item, y]
-            for x in range(columns):
-                power[x] = row[x].real ** 2 + row[x].imag ** 2
-            for band in range(bands):
-                total = float32(0)
-                for x in range(columns):
-                    total += power[x] * weights[y, band, x]
+            bins = spectra[item, start : start + _BINS_AT_ONCE]
+            for x in range(len(bins)):
+                power[x] = bins[x].real * bins[x].real + bins[x].imag * bins[x].imag
+            for band in range(len(weights)):
+                total, weight = float32(0), weights[band, start:]
+                for x in range(len(bins)):
+                    total += power[x] * weight[x]
                 totals[item, band] += total
     return totals.astype(float32)

@@ -53,11 +53,11 @@ def curves(dtype: np.dtype[Any]) -> tuple[Curve, Curve]:
     steepness = (encoded + 0.055) ** -1.4
     fit = np.polyfit(encoded - middle, to_linear(encoded), decode_degree, w=steepness)
     knee, slope = _ENCODED_KNEE * white, 1 / (_SLOPE * white)
-    decode = Curve(f32(knee), f32(slope), f32(1 / white), f32(middle), tuple(f32(fit)))
+    decode = Curve(f32(knee), f32(slope), f32(1 / white), f32(middle), tuple(map(f32, fit)))
 
     root = _LINEAR_KNEE**0.5 + (to_linear(top) ** 0.5 - _LINEAR_KNEE**0.5) * spread
     fit = np.polyfit(root - root.mean(), white * to_encoded(root**2), encode_degree)
     encode = Curve(
-        f32(_LINEAR_KNEE), f32(_SLOPE * white), f32(1), f32(root.mean()), tuple(f32(fit))
+        f32(_LINEAR_KNEE), f32(_SLOPE * white), f32(1), f32(root.mean()), tuple(map(f32, fit))
     )
     return decode, encode

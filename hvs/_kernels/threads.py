@@ -15,8 +15,8 @@ import numba
 
 from hvs.errors import check_number
 
-_CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-_SAMPLES_WORTH_A_THREAD = 300_000
+_CORES: int = numba.config.NUMBA_NUM_THREADS
+_SAMPLES_WORTH_A_THREAD = 150_000
 _limit = ContextVar("threads", default=_CORES)
 
 

@@ -85,10 +85,10 @@ class EccentricityBenchmark(Settings):
 
     Examples
     --------
-    >>> noise = np.random.default_rng(0).random((8, 64, 64))
-    >>> images = np.concatenate([noise[:4], noise[4:, :1].repeat(64, axis=1)])
+    >>> upright_bars = np.tile(np.uint8([0, 0, 255, 255]), (64, 16))
+    >>> images = [upright_bars, upright_bars, upright_bars.T, upright_bars.T]
     >>> benchmark = EccentricityBenchmark(eccentricities_deg=(0,))
-    >>> benchmark.run(images, ["noise"] * 4 + ["bars"] * 4)
+    >>> benchmark.run(images, ["upright", "upright", "level", "level"])
                head  eccentricity_deg  accuracy  ci_low  ci_high
     0  nearest-mean               0.0       1.0     1.0      1.0
     """
@@ -174,7 +174,7 @@ class EccentricityBenchmark(Settings):
             arrangements, correct = [self._draw_trials(members, eccentricity_deg)], trials_correct
 
         def accuracy(weights: Values) -> Values:
-            return sum(
+            shares = [
                 correct(
                     evidence[side, targets, target],
                     evidence[1 - side, others, target],
@@ -182,7 +182,8 @@ class EccentricityBenchmark(Settings):
                     weights[:, others],
                 )
                 for target, side, targets, others in arrangements
-            ) / np.float64(len(arrangements))
+            ]
+            return np.mean(shares, axis=0)
 
         return accuracy
 

@@ -1,7 +1,6 @@
 """What every field provides."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
 
 from hvs._kernels import Array
 from hvs.geometry import Location
@@ -14,8 +13,10 @@ class Field(Settings, ABC):
     A new field is a frozen dataclass with a `cutoff_cpd` method.
     """
 
-    sampling_deg: ClassVar[float] = 0.4
-    """The field is evaluated at least this often and interpolated between; 0 is every pixel."""
+    @property
+    def sampling_deg(self) -> float:
+        """The field is evaluated at least this often and interpolated between; 0 is every pixel."""
+        return 0.4
 
     @abstractmethod
     def cutoff_cpd(self, at: Location) -> Array:

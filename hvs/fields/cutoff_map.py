@@ -1,7 +1,7 @@
 """A field from the user's own numbers."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +37,6 @@ class CutoffMap(Field):
     width_deg: float = 180.0
     height_deg: float | None = None
 
-    sampling_deg: ClassVar[float] = 0.0  # A user's map may have sharp edges.
-
     def __post_init__(self) -> None:
         check_number("width_deg", self.width_deg, above=0, most=360)
         if self.height_deg is not None:
@@ -66,6 +64,11 @@ class CutoffMap(Field):
     def __repr__(self) -> str:
         rows, columns = self.values_cpd.shape
         return f"CutoffMap({rows} × {columns} values, width_deg={self.width_deg:g})"
+
+    @property
+    def sampling_deg(self) -> float:
+        """Every pixel, since a user's map may have sharp edges."""
+        return 0.0
 
     def cutoff_cpd(self, at: Location) -> Array:
         xp = namespace(at.eccentricity_deg)

@@ -36,6 +36,14 @@ class GeislerPerry(Field):
     def __post_init__(self) -> None:
         check_number("decay", self.decay, least=0, most=1e6)
 
+    def __str__(self) -> str:
+        return "Geisler-Perry field" + (f", decay {self.decay:g}" if self.decay != 1 else "")
+
+    @property
+    def sampling_deg(self) -> float:
+        """Up to human decay, an image this coarsely sampled is unblurred at the field's peak."""
+        return 0.8 if self.decay <= 1 else super().sampling_deg
+
     def cutoff_cpd(self, at: Location) -> Array:
         at_fovea = -math.log(MINIMUM_THRESHOLD) / (FREQUENCY_DECAY * (self.decay + _NO_DECAY))
         return at_fovea * HALF_RESOLUTION_DEG / (at.eccentricity_deg + HALF_RESOLUTION_DEG)

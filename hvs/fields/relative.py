@@ -32,6 +32,9 @@ class RelativeAcuity(Field):
         check_number("peak", self.peak, above=0, most=1e6)
         check_number("half_resolution_deg", self.half_resolution_deg, above=0, most=1e6)
 
+    def __str__(self) -> str:
+        return "relative field" if self == RelativeAcuity() else repr(self)
+
     def cutoff_cpd(self, at: Location) -> Array:
         fraction = self.half_resolution_deg / (self.half_resolution_deg + at.eccentricity_deg)
         return 0.5 * self.peak * at.pixels_per_deg * fraction

@@ -8,8 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 
 class LinearHead(ClassifierMixin, BaseEstimator):
@@ -20,12 +19,15 @@ class LinearHead(ClassifierMixin, BaseEstimator):
     C
         The inverse strength of the L2 penalty.
     log
-        Take logarithms first. Turn it off for features that are not energies.
+        Take logarithms first. A feature that is ever negative in training is no energy, and
+        is used as it is.
 
     Attributes
     ----------
     classes_, pipeline_
         The labels, and the fitted scaler and regression.
+    logged_
+        Which features are taken as logarithms.
     floor_
         Each feature's least positive value in training. It stands in for the zero energy of a
         blank image, which would otherwise be an outlier that dominates the scaling.
@@ -38,6 +40,7 @@ class LinearHead(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         energies, labels = validate_data(self, X, y, dtype=np.float64)
         self.floor_ = energies.min(axis=0, where=energies > 0, initial=abs(energies).max() or 1)
+        self.logged_ = (energies >= 0).all(axis=0) & self.log
         regression = LogisticRegression(C=self.C, max_iter=2000)
         self.pipeline_ = make_pipeline(StandardScaler(), regression)
         self.pipeline_.fit(self._features(energies), labels)
@@ -59,12 +62,6 @@ class LinearHead(ClassifierMixin, BaseEstimator):
         return getattr(self.pipeline_, method)(self._features(energies))
 
     def _features(self, energies: NDArray[np.float64]) -> NDArray[np.float64]:
-        if not self.log:
-            return energies
-        check_non_negative(energies, "LinearHead(log=True)")
-        return np.log(np.where(energies > 0, energies, self.floor_))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = self.log
-        return tags
+        features, logged = energies.copy(), self.logged_
+        features[:, logged] = np.log(np.where(energies > 0, energies, self.floor_)[:, logged])
+        return features

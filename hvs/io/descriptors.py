@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
@@ -72,7 +73,7 @@ def write_npz(
                     member.write(np.array(eccentricities_deg, "<f8").tobytes())
             with _member(archive, "energies", "<f4", (files * each, len(names))) as member:
                 shutil.copyfileobj(energies, member)
-            small = {"names": names, "settings": json.dumps(settings)}
+            small = {"names": names, "settings": json.dumps({**settings, "hvs": version("hvs")})}
             for name, value in {**small, "format_version": FORMAT_VERSION}.items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, np.array(value))

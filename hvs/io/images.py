@@ -133,7 +133,7 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None for a profile that is broken or of another colour space, which viewers ignore too."""
     try:
         return ImageCms.buildTransform(
-            io.BytesIO(profile),  # type: ignore[arg-type]
+            io.BytesIO(profile),
             ImageCms.createProfile("sRGB"),
             mode,
             "RGB",

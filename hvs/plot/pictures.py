@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from hvs.arrays import from_float, to_float
+from hvs.arrays import to_float
 from hvs.io.resize import resample
 from hvs.plot.style import DPI, MUTED
 
@@ -53,10 +53,10 @@ def picture_grid(
     return figure
 
 
-def _panel(image: NDArray[Any], largest_px: int) -> NDArray[np.uint8]:
+def _panel(image: NDArray[Any], largest_px: int) -> NDArray[np.float32]:
     height, width = image.shape[:2]
     if (scale := largest_px / max(height, width)) < 1:
         image = resample(image, (math.ceil(height * scale), math.ceil(width * scale)))
     zoom = max(1, _LEAST_PANEL_PX // max(height, width))
-    image = from_float(to_float(image), np.uint8).repeat(zoom, axis=0).repeat(zoom, axis=1)
+    image = to_float(image).clip(0, 1).repeat(zoom, axis=0).repeat(zoom, axis=1)
     return np.dstack([image] * 3) if image.ndim == 2 else image

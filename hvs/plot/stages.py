@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure, SubFigure
 from numpy.typing import NDArray
 
@@ -26,7 +27,7 @@ def stage_sheet(
     aspect = float(np.clip(image.shape[0] / image.shape[1], 0.5, 1.3))
     heights = (4.2 * aspect + 0.5, max(4, 1.6 * aspect * cortex.orientations) + 0.8)
     figure = new_figure(13, sum(heights) + 0.4, title)
-    top, bottom = figure.subfigures(2, 1, height_ratios=heights)
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
 
     first, second, third = top.subplots(1, 3)
     show_picture(first, image, "Input")
@@ -52,7 +53,7 @@ def _draw_maps(area: SubFigure, maps: NDArray[Any], cortex: Cortex) -> None:
     for band, (frequency, angle) in enumerate(cortex.bands):
         scale, turn = divmod(band, cortex.orientations)
         axes = grid[turn, scale]
-        axes.imshow(maps[..., band], cmap="magma", vmin=0, vmax=top)
+        axes.imshow(maps[..., band], cmap="magma", norm=PowerNorm(0.6, vmin=0, vmax=top))
         axes.set(xticks=[], yticks=[])
         if turn == 0:
             axes.set_title(f"1/{1 / frequency:.3g} cycle/px", fontsize=9, color=MUTED)
@@ -73,5 +74,6 @@ def _draw_descriptor(axes: Axes, energies: NDArray[Any], cortex: Cortex) -> None
     if energies.min() > 0:
         axes.set_yscale("log")
     axes.set_xticks(range(cortex.scales), [f"1/{1 / f:.3g}" for f in frequencies])
+    axes.margins(x=0.1)
     axes.legend(frameon=False, fontsize=9)
     tidy(axes, "Centre frequency (cycle/px)", "Energy")

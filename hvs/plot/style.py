@@ -1,12 +1,14 @@
 """What the figures share. Nothing here touches matplotlib's global settings."""
 
 import io
+import textwrap
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.typing import NDArray
 
 from hvs.arrays import to_float
@@ -20,9 +22,9 @@ MARKERS = "so^Dv*"
 
 def new_figure(width_in: float, height_in: float, title: str = "") -> Figure:
     """An empty figure that lays itself out."""
-    figure = Figure((width_in, height_in), dpi=DPI, layout="constrained")
+    figure = Figure((width_in, height_in), dpi=DPI, layout=ConstrainedLayoutEngine(w_pad=0.08))
     if title:
-        figure.suptitle(title, parse_math=False, wrap=True)
+        figure.suptitle(textwrap.fill(title, int(10.5 * width_in)), parse_math=False)
     return figure
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from hvs._kernels import Array
 from hvs._kernels.threads import share
-from hvs.arrays import as_batch, check_picture
+from hvs.arrays import as_batch, check_picture, to_float
 from hvs.errors import InputError
 from hvs.geometry import Viewing
 from hvs.settings import Settings
 
 # A piece this size goes through every stage without leaving the processor's cache.
-_PIXELS_AT_ONCE = 2**17
+_PIXELS_AT_ONCE = 2**18
 
 
 class Stage(Settings, ABC):
@@ -21,10 +21,12 @@ class Stage(Settings, ABC):
 
     gives_grey: ClassVar[bool] = False
     """Whether the result has no channel axis, even where the input had one."""
+    reads_integers: ClassVar[bool] = False
+    """Whether `apply` takes pixels in the user's own type, rather than as floats on 0..1."""
 
     @abstractmethod
     def apply(self, batch: Array, viewing: Viewing) -> Array:
-        """Map a (N, C, H, W) batch to (N, C', H, W) maps or (N, K) vectors, in a new array."""
+        """Map a (N, C, H, W) batch to (N, C', H, W) maps or (N, K) vectors. Leave it unchanged."""
 
     def check(self, batch: Array) -> None:
         """Refuse a user's input that this stage would misread."""
@@ -37,22 +39,27 @@ class Stage(Settings, ABC):
         result = self._apply_in_pieces(batch, checked_viewing(viewing))
         return layout.restore(result, drop_channel=self.gives_grey)
 
+    def _convert_and_apply(self, batch: Array, viewing: Viewing) -> Array:
+        return self.apply(batch if self.reads_integers else to_float(batch), viewing)
+
     def _apply_in_pieces(self, batch: Array, viewing: Viewing) -> Array:
         count, _, height, width = batch.shape
         at_once = max(1, _PIXELS_AT_ONCE // (height * width))
         if not count:
-            return self.apply(np.zeros((1, *batch.shape[1:]), batch.dtype), viewing)[:0]
+            return self._convert_and_apply(np.zeros((1, *batch.shape[1:]), batch.dtype), viewing)[
+                :0
+            ]
         if count <= at_once:
-            return self.apply(batch, viewing)
+            return self._convert_and_apply(batch, viewing)
         # The first image shows the result's shape, and fills the caches once for all threads.
-        first = self.apply(batch[:1], viewing)
+        first = self._convert_and_apply(batch[:1], viewing)
         result = np.empty_like(first, shape=(count, *first.shape[1:]))
         result[:1] = first
 
         def work(start: int, stop: int) -> None:
             for index in range(1 + start, 1 + stop, at_once):
                 piece = slice(index, min(index + at_once, 1 + stop))
-                result[piece] = self.apply(batch[piece], viewing)
+                result[piece] = self._convert_and_apply(batch[piece], viewing)
 
         share(work, count - 1, batch.size)
         return result

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hvs._kernels import Array, kernels_for, namespace
+from hvs._kernels.threads import share
 from hvs.arrays import check_channels, check_finite, constant_like
 from hvs.errors import InputError, check_number
 from hvs.geometry import Size, Viewing
@@ -19,8 +20,8 @@ from hvs.stages.luminance import luminance
 # bandwidths at half height.
 _HALF_HEIGHT = math.sqrt(math.log(2) / 2)
 _WEIGHTS_AT_ONCE = 2**21
-# Gains below exp(-20) count as 0. Their squares would be subnormal floats, which are slow.
-_NEGLIGIBLE_EXPONENT = 20
+# Gains below exp(-12) count as 0, which they are everywhere beyond 4.6 times the centre frequency.
+_NEGLIGIBLE_EXPONENT, _REACH = 12, 4.6
 
 
 @dataclass(frozen=True)
@@ -79,16 +80,20 @@ class Cortex(Stage):
 
     def gain(self, band: int, u_cpp: ArrayLike, v_cpp: ArrayLike) -> NDArray[np.floating]:
         """One filter's gain at frequencies u (rightward) and v (upward), in cycles per pixel."""
+        return self._lobes(band, np.asarray(u_cpp), np.asarray(v_cpp), both=False)
+
+    def _lobes(self, band: int, u: Array, v: Array, *, both: bool) -> NDArray[np.floating]:
+        """The filter's one lobe, or that and its mirror image through zero frequency."""
         centre, angle_deg = self.bands[band]
         cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
-        u, v = np.asarray(u_cpp) / centre, np.asarray(v_cpp) / centre
-        along, across = u * cos + v * sin, v * cos - u * sin
         sigma_along = math.log(2) / (4 * _HALF_HEIGHT)
-        sigma_across = math.tan(math.pi / self.orientations / 2) / (2 * _HALF_HEIGHT)
-        octaves = np.log(np.maximum(along, 1e-9))
-        exponent = octaves**2 / (2 * sigma_along**2) + across**2 / (2 * sigma_across**2)
-        kept = exponent < _NEGLIGIBLE_EXPONENT
-        return np.exp(-np.minimum(exponent, _NEGLIGIBLE_EXPONENT)) * kept
+        sigma_across = centre * math.tan(math.pi / self.orientations / 2) / (2 * _HALF_HEIGHT)
+        along = u * (cos / centre) + v * (sin / centre)
+        across = v * (cos / sigma_across) - u * (sin / sigma_across)
+        octaves = np.log((abs(along) if both else np.maximum(along, 0)) + 1e-9)
+        exponent = octaves**2 * (-0.5 / sigma_along**2) - 0.5 * across**2
+        kept = exponent > -_NEGLIGIBLE_EXPONENT
+        return np.exp(np.maximum(exponent, -_NEGLIGIBLE_EXPONENT)) * kept
 
     def check(self, batch: Array) -> None:
         check_channels(batch)
@@ -140,22 +145,24 @@ def _hann(size: Size) -> NDArray[np.float32]:
     return np.outer(*(np.hanning(n).astype(np.float32) for n in size))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=12)
 def _power_weights(cortex: Cortex, size: Size, top: int, bottom: int) -> NDArray[np.float32]:
-    """Squared gains on some rows of a real image's half spectrum: (rows, bands, columns).
+    """Squared gains on some rows of a real image's half spectrum: (bands, rows, columns).
 
-    Each bin also stands for its twin at minus its frequency, unless that is in the half too.
+    Each bin also stands for its twin at minus its frequency, so both lobes count.
     """
-    height, width = size
     u, v = _frequencies(size)
-    rows, columns = np.arange(height)[top:bottom, None], np.arange(width // 2 + 1)
-    twin_is_missing = 2 * columns % width != 0
-    weights = np.zeros((len(rows), len(cortex.bands), len(columns)), np.float32)
-    for band, (centre, _) in enumerate(cortex.bands):
-        # A filter is negligible this far out, which spares most of the work at coarse scales.
-        reach = 8 * centre
-        near, kept = np.abs(v[rows[:, 0]]) <= reach, int(reach * width) + 1
-        y, x = rows[near], columns[:kept]
-        own, twin = cortex.gain(band, u[x], v[y]), cortex.gain(band, u[-x], v[-y])
-        weights[near, band, :kept] = own**2 + twin**2 * twin_is_missing[:kept]
+    u, v = abs(u[: size[1] // 2 + 1]), v[top:bottom]
+    weights = np.zeros((len(cortex.bands), len(v), len(u)), np.float32)
+
+    def fill(start: int, stop: int) -> None:
+        for band, (centre, _) in enumerate(cortex.bands):
+            rows = start + np.flatnonzero(abs(v[start:stop]) <= _REACH * centre)
+            if len(rows):
+                near = u[u <= _REACH * centre]
+                gain = cortex._lobes(band, near, v[rows, None], both=True)
+                weights[band, rows, : len(near)] = gain**2
+
+    share(fill, len(v), weights.size // 4)
+    weights[..., u % 0.5 == 0] /= 2  # These columns hold their own twins.
     return weights

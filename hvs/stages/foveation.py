@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from typing import ClassVar
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class Foveation(Stage):
     linear_light: bool = True
     margin_octaves: float = 0.0
 
+    reads_integers: ClassVar[bool] = True
+
     def __post_init__(self) -> None:
         if not isinstance(self.field, Field | None):
             raise InputError(f"field must be a Field such as GeislerPerry(); got {self.field!r}")
@@ -60,8 +63,9 @@ class Foveation(Stage):
         """Octaves from the local Nyquist frequency down to the cut-off; negative is no blur."""
         xp = namespace(at.eccentricity_deg)
         cutoff_cpd = math.inf if self.field is None else self.field.cutoff_cpd(at)
-        # The zeros give a uniform field the shape of the rest.
-        visible = cutoff_cpd / (0.5 * at.pixels_per_deg) + xp.zeros_like(at.eccentricity_deg)
+        visible = cutoff_cpd / (0.5 * at.pixels_per_deg)
+        if getattr(visible, "shape", ()) != at.eccentricity_deg.shape:  # A uniform field.
+            visible = visible + xp.zeros_like(at.eccentricity_deg)
         visible = xp.clip(visible, 1 / _OCTAVE_RANGE, _OCTAVE_RANGE)
         return xp.log(visible) * (-1 / math.log(2)) - self.margin_octaves
 
@@ -72,7 +76,7 @@ class Foveation(Stage):
         --------
         >>> levels = Foveation().level_map((225, 225), Viewing.screen(120, 0.233))
         >>> round(float(levels[112, 112]), 2), round(float(levels[0, 0]), 2)
-        (0.14, 0.97)
+        (0.14, 0.96)
         """
         levels = self._sharpest(checked_viewing(viewing), size, 1)
         return np.maximum(levels[: size[0], : size[1]], 0)

@@ -20,9 +20,11 @@ class Luminance(Stage):
     """
 
     gives_grey: ClassVar[bool] = True
+    reads_integers: ClassVar[bool] = True
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
-        return luminance(batch)
+        grey = luminance(batch)
+        return grey * 1 if grey is batch else grey  # Never the caller's own array.
 
 
 def luminance(batch: Array) -> Array:

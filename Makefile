@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test benchmarks figures
+
+demo: .venv/.core
+	$(BIN)/hvs demo
+
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+
+benchmarks: .venv/.peers
+	$(BIN)/python benchmarks/foveate.py
+	$(BIN)/python benchmarks/describe.py
+
+figures: .venv/.core
+	for script in figures/*.py; do $(BIN)/python $$script || exit; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/.test: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[test]"
+	touch $@
+
+# odak asks for opencv-python, which would overwrite the build that has the retina.
+.venv/.peers: .venv/.test
+	$(BIN)/python -m pip install -q torch==2.13.0 kornia==0.7.4 plotly plyfile
+	$(BIN)/python -m pip install -q --no-deps foveatorch==0.1.8 odak==0.2.7 torchgist==1.0.0
+	touch $@

@@ -1,0 +1,57 @@
+"""Time rivals side by side, and print the outcome as Markdown."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+import hvs
+from hvs.io.resize import resample
+from hvs_datasets.photographs import PHOTOGRAPHS, photograph_path
+
+Call = Callable[[], object]
+_ROUNDS = 7
+_SECONDS_A_TURN = 0.25
+
+
+def race(calls: Mapping[str, Call], rounds: int = _ROUNDS) -> dict[str, float]:
+    """Median milliseconds for each call. They take turns, so a busy spell slows all alike."""
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for call in calls.values():
+        call()
+    for _ in range(rounds):
+        for name, call in calls.items():
+            turn_ends = time.perf_counter() + _SECONDS_A_TURN
+            while (start := time.perf_counter()) < turn_ends:
+                call()
+                times[name].append(time.perf_counter() - start)
+    return {name: 1000 * statistics.median(seconds) for name, seconds in times.items()}
+
+
+def on_one_thread(call: Call) -> Call:
+    """The same call, with hvs held to one thread."""
+    return hvs.limit_threads(1)(call)
+
+
+def moving_gaze(height: int, width: int) -> Callable[[], tuple[float, float]]:
+    """A new gaze point anywhere on the image at each call, so that no cache can help."""
+    rng = np.random.default_rng(0)
+    return lambda: (width * rng.random(), height * rng.random())
+
+
+def photographs(count: int, height: int, width: int) -> NDArray[np.uint8]:
+    """A batch of the demo's photographs at this size."""
+    images = [hvs.read_image(photograph_path(name)) for name in PHOTOGRAPHS][:count]
+    sized = [resample(image, (height, width)) for image in images]
+    return np.stack([sized[index % len(sized)] for index in range(count)])
+
+
+def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Numbers get three significant digits."""
+    header = list(header)
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        cells = (f"{float(f'{x:.3g}'):,g}" if isinstance(x, float) else str(x) for x in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

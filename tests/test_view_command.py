@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hvs
+from hvs import Viewing, plot
+
+
+@pytest.fixture(autouse=True)
+def _image(run, photo):
+    hvs.write_image("a.png", photo)
+
+
+def written(folder):
+    return sorted(p.relative_to(folder).as_posix() for p in Path(folder).rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize(
+    ("flags", "viewing", "options"),
+    [
+        ("", Viewing.panoramic(20), {}),
+        ("--eccentricity -30 --width-deg 10", Viewing.panoramic(10, eccentricity_deg=-30), {}),
+        (
+            "--gaze -5,9.5 --gaze 500,300 --distance-cm 60 --pixel-pitch-mm 0.2 --decay 2",
+            Viewing.screen(60, 0.2, gaze_px=[(-5, 9.5), (500, 300)]),
+            {"field": hvs.GeislerPerry(2)},
+        ),
+        (
+            "--field Relative --encoded --margin-octaves 1",
+            None,
+            {"field": hvs.RelativeAcuity(), "linear_light": False, "margin_octaves": 1},
+        ),
+        ("--field mine.json", None, {"field": hvs.CutoffMap([[1, 9]], 20)}),
+    ],
+)
+def test_it_gives_what_the_library_does(run, photo, flags, viewing, options):
+    Path("mine.json").write_text(hvs.CutoffMap([[1, 9]], 20).to_json())
+    result = run("view", "a.png", *flags.split(), "-o", "out.png")
+    np.testing.assert_array_equal(hvs.read_image("out.png"), hvs.foveate(photo, viewing, **options))
+    assert not result.stdout
+    assert str(viewing or Viewing.panoramic()) in result.stderr
+
+
+def test_many_images_keep_apart_and_a_bad_one_is_named(run, photo):
+    for name in ("in/x/a.png", "in/y/a.png", "in/y/a.jpg", "in/y/b.c.jpg"):
+        hvs.write_image(name, photo[:30, :20])
+    Path("in/bad.jpg").touch()
+    for _ in range(2):
+        assert "bad.jpg: the file is empty" in run("view", "in", "-o", "in/out", status=1).stderr
+        assert written("in/out") == ["x/a.png", "y/a.jpg.png", "y/a.png.png", "y/b.c.png"]
+
+
+@pytest.mark.parametrize("output", ["a.png", ".", "link.png"])
+def test_it_never_replaces_an_input(refused, photo, output):
+    Path("link.png").symlink_to("a.png")
+    assert "replace an input" in refused("view", "a.png", "--eccentricity", 50, "-o", output)
+    np.testing.assert_array_equal(hvs.read_image("a.png"), photo)
+
+
+def test_a_strip_holds_each_view_pixel_for_pixel(run, photo):
+    run("view", "a.png", "--eccentricity", "0,70", "-o", "strip.png")
+    strip = hvs.read_image("strip.png").astype(int)
+    for left, eccentricity in [(15, 0), (630, 70)]:
+        seen = hvs.foveate(photo, Viewing.panoramic(eccentricity_deg=eccentricity))
+        assert abs(strip[60:460, left : left + 600] - seen).max() <= 1
+    assert strip[:60].min() < 50
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (300, 20, 3)])
+@pytest.mark.parametrize("flag", ["--stages", "--strip"])
+def test_figures_of_blank_and_odd_images(run, shape, flag):
+    hvs.write_image("blank.png", np.full(shape, 77, np.uint8))
+    run("view", "blank.png", flag, "-o", "out.png")
+    assert (abs(hvs.read_image("out.png") - 77.0) <= 1).all(axis=2).sum() > 5000
+
+
+def test_the_sheet_shows_every_stage_and_the_true_descriptor(photo):
+    image, viewing = hvs.fit_square(photo), Viewing.panoramic(eccentricity_deg=10)
+    foveation = hvs.Foveation(hvs.RelativeAcuity(), linear_light=False)
+    figure = plot.stage_sheet(image, viewing, foveation, title="$not maths_{$")
+    assert sum(len(axes.images) for axes in figure.axes) == 3 + 20
+    drawn = np.transpose([line.get_ydata() for line in figure.axes[-1].lines]).ravel()
+    np.testing.assert_allclose(drawn, hvs.describe(image, viewing), rtol=5e-3)
+    assert plot.figure_png(figure).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--gaze nan,4", "NaN"),
+        ("--gaze 4", "(x, y)"),
+        ("--gaze left", "960,540"),
+        ("--gaze 1,1 --eccentricity 3", "--gaze"),
+        ("--width-deg 0", "width_deg"),
+        ("--distance-cm 60", "both"),
+        ("--distance-cm 60 --pixel-pitch-mm 0.2 --width-deg 9", "not both"),
+        ("--distance-cm 60 --pixel-pitch-mm 0.2 --eccentricity 95", "flat screen"),
+        ("--field watsno", "watsno"),
+        ("--field a.png", "a.png: not valid JSON"),
+        ("--field relative --decay 2", "--decay"),
+        ("--strip --stages", "--stages"),
+        ("-o out.xyz", ".png"),
+    ],
+)
+def test_bad_options_get_one_line_and_no_output(refused, flags, cause):
+    assert cause in refused("view", "a.png", "-o", "out.png", *flags.split())
+    assert written(".") == ["a.png"]
+
+
+def test_a_missing_or_cut_file_gets_one_line(refused):
+    Path("cut.png").write_bytes(Path("a.png").read_bytes()[:9999])
+    assert "cut.png: truncated" in refused("view", "cut.png", "-o", "out.png")
+    assert "gone.png: No such file" in refused("view", "gone.png", "-o", "out.png")
