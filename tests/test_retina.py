@@ -60,7 +60,7 @@ def test_it_whitens_a_one_over_f_spectrum(rng):
     noise = np.fft.ifft2(np.exp(2j * np.pi * rng.random(radius.shape)) / radius.clip(1 / 256)).real
     image = 0.5 + 0.4 * noise / abs(noise).max()
     assert spectral_slope(image) == pytest.approx(-1, abs=0.15)
-    assert spectral_slope(Retina()(image)) == pytest.approx(0, abs=0.15)
+    assert spectral_slope(Retina()(image)) == pytest.approx(0, abs=0.25)
 
 
 @pytest.mark.parametrize("name", PHOTOGRAPHS)

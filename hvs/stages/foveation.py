@@ -101,7 +101,7 @@ class Foveation(Stage):
         return levels
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=12)
 def _level_grid(stage: Foveation, viewing: Viewing, size: Size) -> tuple[Array, int]:
     """Shared by the images of a batch. The key holds the gaze, and all of it is immutable."""
     step = stage.grid_step_px(size, viewing)
