@@ -1,5 +1,6 @@
 from . import experiments as experiments
 from . import io as io
+from . import nn as nn
 from . import plot as plot
 from . import presets as presets
 from ._kernels.threads import limit_threads as limit_threads

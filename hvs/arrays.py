@@ -4,12 +4,13 @@ Arrays are channels-last and tensors channels-first. Integers span their type's 
 span 0..1.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hvs._kernels import Array, namespace
+from hvs._kernels import Array, is_tensor, kernels_for, namespace
 from hvs._kernels.srgb import OVERSHOOT
 from hvs.errors import InputError
 
@@ -38,8 +39,10 @@ def as_batch(image: Any) -> tuple[Array, Layout]:
     """A (N, C, H, W) view of an image or a batch, and the way back.
 
     A three-dimensional array is one image if its last axis is at most 4 long, and otherwise a
-    batch of grey images.
+    batch of grey images. A three-dimensional tensor is one image, (C, H, W).
     """
+    if is_tensor(image):
+        return _tensor_as_batch(image)
     array = _as_array(image)
     if not 2 <= array.ndim <= 4 or 0 in array.shape[-3:]:
         raise InputError(
@@ -51,6 +54,15 @@ def as_batch(image: Any) -> tuple[Array, Layout]:
     array = array if has_channels else array[..., None]
     array = array if batched else array[None]
     return array.transpose(0, 3, 1, 2), Layout(batched, has_channels, channels_last=True)
+
+
+def _tensor_as_batch(tensor: Array) -> tuple[Array, Layout]:
+    if not 2 <= tensor.ndim <= 4 or 0 in tensor.shape[-3:]:
+        raise InputError(f"a tensor is (C, H, W) or (N, C, H, W); got shape {tuple(tensor.shape)}")
+    if not tensor.is_floating_point() and tensor.dtype != namespace(tensor).uint8:
+        raise InputError(f"{tensor.dtype} pixels have no clear white; use uint8 or floats")
+    layout = Layout(batched=tensor.ndim == 4, has_channels=tensor.ndim > 2, channels_last=False)
+    return tensor[(None,) * (4 - tensor.ndim)], layout
 
 
 def _as_array(image: Any) -> Array:
@@ -71,18 +83,27 @@ def _as_array(image: Any) -> Array:
 
 def white(dtype: Any) -> int:
     """The value of white in this type."""
-    return int(np.iinfo(dtype).max) if getattr(dtype, "kind", "") == "u" else 1
+    if isinstance(dtype, np.dtype):
+        return 2 ** (8 * dtype.itemsize) - 1 if dtype.kind == "u" else 1
+    return 1 if dtype.is_floating_point else 255
 
 
 def to_float(batch: Array) -> Array:
     """The values as floats on 0..1, in the type that the kernels compute in."""
-    if (top := white(batch.dtype)) != 1:
+    top = white(batch.dtype)
+    if is_tensor(batch):
+        return batch / top if top != 1 else batch if batch.itemsize >= 4 else batch.float()
+    if top != 1:
         return np.divide(batch, np.float32(top), dtype=np.float32)
     return batch.astype(np.float32, copy=False)
 
 
 def from_float(values: Array, dtype: Any) -> Array:
     """Floats on 0..1 in another type: the inverse of `to_float`."""
+    if is_tensor(values):
+        return (values if dtype.is_floating_point else (255 * values).round().clip(0, 255)).to(
+            dtype
+        )
     dtype = np.dtype(dtype)
     if dtype.kind == "f":
         return values.astype(dtype, copy=False)
@@ -94,10 +115,10 @@ def from_float(values: Array, dtype: Any) -> Array:
 
 def check_finite(batch: Array) -> tuple[float, float]:
     """Refuse NaN and infinity. Returns bounds on the values, with white at 1."""
-    if batch.dtype.kind != "f" or not batch.size:
+    if white(batch.dtype) != 1 or not len(batch):
         return 0, 1
-    low, high = float(batch.min()), float(batch.max())
-    if not np.isfinite(high - low):
+    low, high = kernels_for(batch).extremes(batch)
+    if not math.isfinite(high - low):
         raise InputError("the image holds NaN or infinite values")
     return low, high
 
@@ -120,4 +141,4 @@ def check_channels(batch: Array) -> None:
 
 def constant_like(values: Any, batch: Array) -> Array:
     """A NumPy constant as the kind of array that `batch` is, on its device."""
-    return namespace(batch).asarray(values, device=batch.device)
+    return namespace(batch).asarray(values, device=batch.device) if is_tensor(batch) else values

@@ -16,7 +16,11 @@ from hvs.errors import InputError, check_number
 from hvs.settings import Settings
 
 MOST_FIXATIONS = 10_000
-_FARTHEST_GAZE_PX = 1e9
+FARTHEST_GAZE_PX = 1e9
+BAD_GAZE = (
+    "gaze must be a finite pixel position, not NaN or infinite; "
+    "during a blink, keep the last valid gaze"
+)
 # Keeps square roots off zero, where their gradient is infinite. It is 2e-8 of a degree.
 _TINY = 1e-19
 
@@ -274,9 +278,6 @@ def _checked_gaze(gaze_px: ArrayLike) -> tuple[Any, ...]:
         raise InputError("gaze must be a pixel (x, y) or a list of them")
     if len(points) > MOST_FIXATIONS:
         raise InputError(f"{len(points):,} fixations are more than the limit of {MOST_FIXATIONS:,}")
-    if not np.abs(points).max() <= _FARTHEST_GAZE_PX:
-        raise InputError(
-            "gaze must be a finite pixel position, not NaN or infinite; "
-            "during a blink, keep the last valid gaze"
-        )
+    if not np.abs(points).max() <= FARTHEST_GAZE_PX:
+        raise InputError(BAD_GAZE)
     return tuple(points.tolist() if points.ndim == 1 else map(tuple, points.tolist()))

@@ -12,8 +12,10 @@ SCENES_SIZE_PX = 256
 SCENES_ECCENTRICITIES_DEG = (0.0, 10.0, 30.0, 50.0, 70.0)
 
 OBJECTS_SIZE_PX = 224
+OBJECTS_DECAYS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0)
 # The paper prints the pitch as 0.233 cm, but its own 640 px = 13.5° at 60 cm needs millimetres.
-OBJECTS_VIEWING = Viewing.screen(distance_cm=120, pixel_pitch_mm=0.233)
+OBJECTS_PIXEL_PITCH_MM = 0.233
+OBJECTS_VIEWING = Viewing.screen(distance_cm=120, pixel_pitch_mm=OBJECTS_PIXEL_PITCH_MM)
 
 
 def scenes(

@@ -20,9 +20,7 @@ _NAMES = options.Listed(str, "one,two")
 
 @click.command(short_help="Tell natural from urban scenes across eccentricities.")
 @click.argument("folder", required=False, type=options.PATH, metavar="[DIR]")
-@click.option(
-    "-o", "--output", required=True, type=options.PATH, metavar="DIR", help="The results folder."
-)
+@options.results_option()
 @click.option(
     "--head",
     "heads",
@@ -84,7 +82,7 @@ def benchmark(
     import hvs
     from hvs.io.descriptors import path_as_text
     from hvs.io.output import make_folder, protect_inputs
-    from hvs.io.results import SETTINGS_NAME, write_results
+    from hvs.io.results import SETTINGS_NAME, csv_bytes, write_results
     from hvs.io.streaming import describe_files
     from hvs_datasets import download, human, scenes
 
@@ -116,7 +114,7 @@ def benchmark(
     title = f"{folder.resolve().name}: {counts['natural']:,} natural, {counts['urban']:,} urban"
     listing = "".join(f"{path_as_text(path.relative_to(folder))}\n" for path in labels)
     files = {
-        _TABLE: results.to_csv(index=False, float_format="%.6g").encode(),
+        _TABLE: csv_bytes(results),
         _FIGURE: hvs.plot.figure_png(hvs.plot.accuracy_figure(results, people, title)),
         _IMAGES: listing.encode(errors="backslashreplace"),
     }

@@ -10,7 +10,14 @@ from hvs_cli.benchmark import benchmark
 from hvs_cli.demo import demo
 from hvs_cli.describe import describe
 from hvs_cli.report import Refusal
+from hvs_cli.study import study
+from hvs_cli.train import train
 from hvs_cli.view import view
+
+_EXTRAS = {
+    **dict.fromkeys(["torch", "safetensors", "huggingface_hub"], "torch"),
+    "transformers": "detection",
+}
 
 
 class _Commands(click.Group):
@@ -30,6 +37,11 @@ class _Commands(click.Group):
             raise Refusal(str(error)) from None
         except click.BadParameter as error:
             raise Refusal(error.format_message()) from None
+        except ModuleNotFoundError as error:
+            if not (extra := _EXTRAS.get(str(error.name))):
+                raise
+            advice = f'in a clone of hvs, run: pip install ".[{extra}]"'
+            raise Refusal(f"this needs {error.name}; {advice}") from None
         except MemoryError:
             raise click.ClickException("out of memory; try a smaller image") from None
         except KeyboardInterrupt:
@@ -44,7 +56,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, view, describe, benchmark],
+    commands=[demo, view, describe, benchmark, train, study],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="hvs", message="hvs %(version)s")

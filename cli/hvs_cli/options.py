@@ -36,13 +36,40 @@ class Listed(click.ParamType):
             self.fail(f"expected something like {self.example}; got {value!r}", param, ctx)
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
 
     return decorate
+
+
+def results_option() -> Callable[[Command], Command]:
+    """-o DIR, which gives `output`."""
+    return click.option(
+        "-o", "--output", required=True, type=PATH, metavar="DIR", help="The results folder."
+    )
+
+
+def data_and_results() -> Callable[[Command], Command]:
+    """DIR, which gives `folder`, and -o DIR."""
+    return together(click.argument("folder", type=PATH, metavar="DIR"), results_option())
+
+
+def decays_option(default: str) -> Callable[[Command], Command]:
+    """--decay with several values, which gives `decays`."""
+    return click.option(
+        "--decay",
+        "decays",
+        type=Listed(float, "0,1,4"),
+        default=default,
+        show_default=True,
+        metavar="FACTOR,...",
+        help="The blur profiles: 1 is human, and 0, no blur, is always among them.",
+    )
 
 
 def eccentricity_option(help: str, default: str | None = None) -> Callable[[Command], Command]:
@@ -60,7 +87,7 @@ def eccentricity_option(help: str, default: str | None = None) -> Callable[[Comm
 
 def display_options() -> Callable[[Command], Command]:
     """The arguments of `make_viewing`."""
-    return _together(
+    return together(
         click.option(
             "--width-deg",
             type=float,
@@ -96,7 +123,7 @@ def make_viewing(
 
 def field_options(default: str) -> Callable[[Command], Command]:
     """The arguments of `make_field`."""
-    return _together(
+    return together(
         click.option(
             "--field",
             default=default,

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from hvs import InputError
 
 Result = TypeVar("Result")
@@ -31,6 +33,27 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def progress_bar(items: Iterable[Any] | None = None, unit: str = "image", **options: Any) -> Any:
+    """A log file gets a line now and then, where a terminal gets a moving bar."""
+    from tqdm import tqdm
+
+    seconds = 0.1 if sys.stderr.isatty() else 30
+    return tqdm(items, unit=unit, mininterval=seconds, maxinterval=60, **options)
+
+
+def scores_text(scores: Any) -> str:
+    """A classifier's scores in words, less those that its task does not have."""
+    names = {"top1": "top-1", "top5": "top-5", "hits": "hits", "false_alarms": "false alarms"}
+    return ", ".join(f"{names[key]} {scores[key]:.1%}" for key in names if scores[key] >= 0)
+
+
+def percent_table(table: pd.DataFrame, plain: Iterable[str]) -> str:
+    """A table for the terminal, with fractions as percentages but for the `plain` columns."""
+    table = table.dropna(axis=1, how="all")
+    formats = {name: lambda x: f"{100 * x:.1f}" for name in table.select_dtypes("float")}
+    return table.to_string(index=False, formatters=formats | dict.fromkeys(plain, "{:.3g}".format))
+
+
 class Progress:
     """A bar over files. It names each file that fails, and lets the others through."""
 
@@ -46,10 +69,7 @@ class Progress:
 
         from hvs import InputError
 
-        # A log file gets a line now and then, where a terminal gets a moving bar.
-        seconds = 0.1 if sys.stderr.isatty() else 30
-        options = {"unit": "image", "mininterval": seconds, "maxinterval": 60}
-        with tqdm(outcomes, total=self.total, disable=self.total == 1, **options) as bar:
+        with progress_bar(outcomes, total=self.total, disable=self.total == 1) as bar:
             for path, outcome in bar:
                 if not isinstance(outcome, InputError):
                     yield path, outcome

@@ -1,5 +1,6 @@
 """Model-free primitives on (N, C, H, W) batches. Nothing here knows any vision science."""
 
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -15,11 +16,20 @@ def namespace(array: Array) -> ModuleType:
     """The array API namespace of `array`. NumPy 2 is its own, and quicker without the wrapper."""
     if isinstance(array, np.ndarray | np.generic | float | int):
         return np
-    from array_api_compat import array_namespace
+    import array_api_compat.torch as torch_namespace
 
-    return array_namespace(array)
+    return torch_namespace
+
+
+def is_tensor(array: object) -> bool:
+    """Whether this is a torch tensor. It cannot be one unless torch has been imported."""
+    return "torch" in sys.modules and isinstance(array, sys.modules["torch"].Tensor)
 
 
 def kernels_for(array: Array) -> ModuleType:
     """The module of primitives that takes this kind of array."""
-    return on_numpy
+    if isinstance(array, np.ndarray):
+        return on_numpy
+    from hvs._kernels import on_torch
+
+    return on_torch

@@ -6,6 +6,8 @@ from hvs._kernels import Array
 from hvs.geometry import Location
 from hvs.settings import Settings
 
+DEFAULT_SAMPLING_DEG = 0.4
+
 
 class Field(Settings, ABC):
     """The cut-off frequency over the visual field.
@@ -16,7 +18,7 @@ class Field(Settings, ABC):
     @property
     def sampling_deg(self) -> float:
         """The field is evaluated at least this often and interpolated between; 0 is every pixel."""
-        return 0.4
+        return DEFAULT_SAMPLING_DEG
 
     @abstractmethod
     def cutoff_cpd(self, at: Location) -> Array:

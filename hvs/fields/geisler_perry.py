@@ -12,7 +12,7 @@ MINIMUM_THRESHOLD = 0.0133
 FREQUENCY_DECAY = 0.106
 HALF_RESOLUTION_DEG = 2.3
 # Stands in for a decay of 0, so that the cut-off and its gradient stay finite.
-_NO_DECAY = 1e-12
+NO_DECAY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,5 @@ class GeislerPerry(Field):
         return 0.8 if self.decay <= 1 else super().sampling_deg
 
     def cutoff_cpd(self, at: Location) -> Array:
-        at_fovea = -math.log(MINIMUM_THRESHOLD) / (FREQUENCY_DECAY * (self.decay + _NO_DECAY))
+        at_fovea = -math.log(MINIMUM_THRESHOLD) / (FREQUENCY_DECAY * (self.decay + NO_DECAY))
         return at_fovea * HALF_RESOLUTION_DEG / (at.eccentricity_deg + HALF_RESOLUTION_DEG)

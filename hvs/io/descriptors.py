@@ -20,10 +20,15 @@ Rows = Iterable[tuple[Path, NDArray[np.float32]]]
 """Each file with its (eccentricities, energies) descriptors."""
 
 
+def looks_like_formula(text: str) -> bool:
+    """Whether a spreadsheet would evaluate this cell."""
+    return text.lstrip().startswith(tuple("=+-@"))
+
+
 def path_as_text(path: Path) -> str:
     """The path, with ./ in front where a spreadsheet would take it for a formula."""
     text = str(path)
-    return os.curdir + os.sep + text if text.lstrip().startswith(tuple("=+-@")) else text
+    return os.curdir + os.sep + text if looks_like_formula(text) else text
 
 
 def write_csv(

@@ -9,9 +9,6 @@ from PIL import Image
 from hvs.arrays import as_batch, check_picture, to_float
 from hvs.errors import InputError, check_number
 
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, measured from the image's top-left corner in pixels."""
-
 LARGEST_SIZE_PX = 8192
 
 
@@ -38,12 +35,12 @@ def fit_square(image: Any, size_px: int = 256) -> NDArray[Any]:
     return resample(pixels[top : top + side, left : left + side], (size_px, size_px))
 
 
-def resample(pixels: NDArray[Any], size: tuple[int, int], box: Box | None = None) -> NDArray[Any]:
-    """An (H, W) or (H, W, 3) image, or a box in it, at a new (height, width), without aliasing."""
+def resample(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
+    """An (H, W) or (H, W, 3) image at a new (height, width), without aliasing."""
     pixels = pixels if pixels.dtype == np.uint8 else to_float(pixels)
-    if box is None and pixels.shape[:2] == size:
+    if pixels.shape[:2] == size:
         return pixels
     if pixels.dtype != np.uint8 and pixels.ndim == 3:  # Pillow has no float colour.
-        return np.dstack([resample(pixels[..., channel], size, box) for channel in range(3)])
-    resized = np.array(Image.fromarray(pixels).resize(size[::-1], Image.Resampling.LANCZOS, box))
+        return np.dstack([resample(pixels[..., channel], size) for channel in range(3)])
+    resized = np.array(Image.fromarray(pixels).resize(size[::-1], Image.Resampling.LANCZOS))
     return resized if pixels.dtype == np.uint8 else resized.clip(0, 1)

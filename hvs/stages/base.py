@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hvs._kernels import Array
+from hvs._kernels import Array, is_tensor, namespace
 from hvs._kernels.threads import share
 from hvs.arrays import as_batch, check_picture, to_float
 from hvs.errors import InputError
@@ -37,6 +37,9 @@ class Stage(Settings, ABC):
         batch, layout = as_batch(image)
         self.check(batch)
         result = self._apply_in_pieces(batch, checked_viewing(viewing))
+        # Half precision comes back as it went in, but for energies, which would underflow.
+        if is_tensor(batch) and batch.is_floating_point() and result.ndim == 4:
+            result = result.to(batch.dtype)
         return layout.restore(result, drop_channel=self.gives_grey)
 
     def _convert_and_apply(self, batch: Array, viewing: Viewing) -> Array:
@@ -46,10 +49,10 @@ class Stage(Settings, ABC):
         count, _, height, width = batch.shape
         at_once = max(1, _PIXELS_AT_ONCE // (height * width))
         if not count:
-            return self._convert_and_apply(np.zeros((1, *batch.shape[1:]), batch.dtype), viewing)[
-                :0
-            ]
-        if count <= at_once:
+            xp, shape = namespace(batch), (1, *batch.shape[1:])
+            blank = xp.zeros(shape, dtype=batch.dtype, device=batch.device)
+            return self._convert_and_apply(blank, viewing)[:0]
+        if count <= at_once or is_tensor(batch):
             return self._convert_and_apply(batch, viewing)
         # The first image shows the result's shape, and fills the caches once for all threads.
         first = self._convert_and_apply(batch[:1], viewing)

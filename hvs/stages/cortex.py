@@ -103,7 +103,7 @@ class Cortex(Stage):
         signal = luminance(batch)[:, 0]
         signal = signal - namespace(signal).mean(signal, axis=(1, 2), keepdims=True)
         if self.window:
-            signal *= constant_like(_hann(signal.shape[1:]), signal)
+            signal = signal * constant_like(_hann(signal.shape[1:]), signal)
         return self._energies(signal) if self.output == "energies" else self._maps(signal)
 
     def _energies(self, signal: Array) -> Array:

@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache, reduce
-from typing import ClassVar
+from functools import lru_cache
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
-from hvs._kernels import Array, kernels_for, namespace
-from hvs._kernels.rows import STORED_TYPES
-from hvs.arrays import check_finite, check_picture, from_float, to_float
+from hvs._kernels import Array, is_tensor, kernels_for, namespace
+from hvs.arrays import check_finite, check_picture, constant_like, from_float, to_float
 from hvs.errors import InputError, check_number
 from hvs.fields import Field, GeislerPerry
 from hvs.geometry import Location, Size, Viewing
@@ -50,14 +50,23 @@ class Foveation(Stage):
         check_number("margin_octaves", self.margin_octaves, least=-30, most=30)
 
     def check(self, batch: Array) -> None:
-        (check_picture if self.linear_light else check_finite)(batch)
+        if self.linear_light:
+            check_picture(batch)
+        elif not is_tensor(batch):  # Like any linear layer, it does not stop a GPU to look.
+            check_finite(batch)
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
         levels, step = _level_grid(self, viewing, batch.shape[2:])
-        blur = kernels_for(batch).blur_by_level
-        if batch.dtype in STORED_TYPES or levels.max() <= 0:
-            return blur(batch, levels, step, self.linear_light)
-        return from_float(blur(to_float(batch), levels, step, self.linear_light), batch.dtype)
+        return self.blur(batch, constant_like(levels, batch), step)
+
+    def blur(self, batch: Array, levels: Array, step: int) -> Array:
+        """Blur a batch by (1 or N, rows, columns) levels, given at the `grid_nodes`."""
+        kernels = kernels_for(batch)
+        if batch.dtype in kernels.STORED_TYPES:
+            return kernels.blur_by_level(batch, levels, step, self.linear_light)
+        if kernels.extremes(levels)[1] <= 0:  # Converting would round what needs no change.
+            return namespace(batch).asarray(batch, copy=True)
+        return from_float(self.blur(to_float(batch), levels, step), batch.dtype)
 
     def level(self, at: Location) -> Array:
         """Octaves from the local Nyquist frequency down to the cut-off; negative is no blur."""
@@ -81,28 +90,48 @@ class Foveation(Stage):
         levels = self._sharpest(checked_viewing(viewing), size, 1)
         return np.maximum(levels[: size[0], : size[1]], 0)
 
-    def grid_step_px(self, size: Size, viewing: Viewing) -> int:
-        """How far apart the level is evaluated: a power of two, for the kernel to interpolate."""
-        sampling_deg = math.inf if self.field is None else self.field.sampling_deg
-        step = min(max(sampling_deg * viewing.pixels_per_deg(size), 1), _COARSEST_STEP_PX)
-        return 2 ** int(math.log2(step))
+    @property
+    def sampling_deg(self) -> float:
+        """How often the field must be evaluated."""
+        return math.inf if self.field is None else self.field.sampling_deg
+
+    def sharpest_level(
+        self, viewing: Viewing, size: Size, x: Array, y: Array, fixations: Array
+    ) -> Array:
+        """The lowest level at pixels (x, y) over (fixations, 2, ...) gaze points."""
+        levels = None
+        for gaze in fixations:
+            level = self.level(viewing.locate(size, x, y, gaze[0], gaze[1]))
+            levels = level if levels is None else namespace(x).minimum(levels, level)
+        return levels
 
     def _sharpest(self, viewing: Viewing, size: Size, step: int) -> Array:
-        """The lowest level over all fixations, every `step` pixels out to beyond the last one."""
-        y, x = (np.arange(0, n + step, step, dtype=np.float32) for n in size)
+        x, y = grid_nodes(size, step, np, dtype=np.float32)
         fixations = np.array(viewing.fixations_px(size), np.float32)
         levels = np.empty((len(y), len(x)), np.float32)
         rows = max(1, _NODES_AT_ONCE // len(x))
         for top in range(0, len(y), rows):
-            places = (viewing.locate(size, x, y[top : top + rows, None], *at) for at in fixations)
-            levels[top : top + rows] = reduce(np.minimum, map(self.level, places))
+            part = slice(top, top + rows)
+            levels[part] = self.sharpest_level(viewing, size, x, y[part], fixations)
         if np.isnan(levels.max()):
             raise InputError(f"the field {self.field!r} gives NaN cut-offs")
         return levels
 
 
+def grid_step_px(size: Size, viewing: Viewing, sampling_deg: float) -> int:
+    """How far apart the level is evaluated: a power of two, for the kernel to interpolate."""
+    step = min(max(sampling_deg * viewing.pixels_per_deg(size), 1), _COARSEST_STEP_PX)
+    return 2 ** int(math.log2(step))
+
+
+def grid_nodes(size: Size, step: int, xp: ModuleType, **kind: Any) -> tuple[Array, Array]:
+    """A row of x and a column of y, every `step` pixels out to beyond the last pixel."""
+    y, x = (xp.arange(0, n + step, step, **kind) for n in size)
+    return x, y[:, None]
+
+
 @lru_cache(maxsize=12)
 def _level_grid(stage: Foveation, viewing: Viewing, size: Size) -> tuple[Array, int]:
     """Shared by the images of a batch. The key holds the gaze, and all of it is immutable."""
-    step = stage.grid_step_px(size, viewing)
+    step = grid_step_px(size, viewing, stage.sampling_deg)
     return stage._sharpest(viewing, size, step)[None], step

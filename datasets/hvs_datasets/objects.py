@@ -1,0 +1,93 @@
+"""From any folder of annotated pictures to the examples of a task."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hvs.errors import InputError
+from hvs.io.examples import Box, Example
+from hvs.io.output import PathLike
+from hvs_datasets.annotations import Picture
+from hvs_datasets.coco import instance_files, read_coco
+from hvs_datasets.imagenet import read_class_folders
+from hvs_datasets.voc import read_voc
+
+_HELD_OUT = 5  # One picture in this many, where a set has no split of its own.
+
+
+def read_pictures(folder: PathLike) -> list[Picture]:
+    """PASCAL VOC, COCO, ImageNet or plain class folders, told apart by their layout."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    voc = [
+        *folder.glob("JPEGImages"),
+        *folder.glob("VOC*/JPEGImages"),
+        *folder.glob("VOCdevkit/*/JPEGImages"),
+    ]
+    if len(voc) > 1:
+        raise InputError(f"{folder} holds several VOC sets; give one, such as {voc[0].parent}")
+    if voc:
+        pictures = read_voc(voc[0].parent)
+    else:
+        pictures = read_coco(folder) if instance_files(folder) else read_class_folders(folder)
+    if not pictures:
+        raise InputError(f"{folder} holds no pictures")
+    return pictures
+
+
+def main_box(boxes: Iterable[Box], name: str | None = None) -> Box | None:
+    """The largest box of this name, or else the largest of all. Ignored boxes come last."""
+    return max(boxes, key=lambda box: (box.name == name, not box.ignored, box.area), default=None)
+
+
+def make_examples(
+    pictures: Sequence[Picture], presence: str | None = None, boxed_only: bool = False
+) -> list[tuple[Picture, Example]]:
+    """Label each picture, and fixate the centre of its object's box.
+
+    The label is the object's class, or with `presence` either that category or ``no CATEGORY``.
+    In a set with no boxes at all the centre is fixated. In any other, a picture without a box is
+    an error, or is left out if `boxed_only`.
+    """
+    has_boxes = any(picture.boxes for picture in pictures)
+    pairs, names = [], set()
+    for picture in pictures:
+        box = main_box(picture.boxes, presence or picture.label)
+        label = picture.label or (box and box.name)
+        if label is None or (has_boxes and box is None):
+            if boxed_only:
+                continue
+            raise InputError(f"{picture.path} has no box; --boxed-only leaves such pictures out")
+        shown = {label, *(box.name for box in picture.boxes)}
+        names |= shown
+        if presence:
+            label = presence if presence in shown else f"no {presence}"
+        fixation = box.centre if box else (0.5, 0.5)
+        pairs.append((picture, Example(picture.path, label, fixation, picture.size)))
+    if presence and presence not in names:
+        known = ", ".join(sorted(names)[:25]) + ", ..." * (len(names) > 25)
+        raise InputError(f"no picture shows {presence!r}; the categories are {known}")
+    return pairs
+
+
+def read_task(
+    folder: PathLike, presence: str | None = None, boxed_only: bool = False
+) -> tuple[list[Example], list[Example]]:
+    """The training and test examples of `make_examples`.
+
+    The test set is the data's own val. Where it has not both, every fifth picture of each class is
+    held out, in a shuffled order that is the same for every run.
+    """
+    pairs = make_examples(read_pictures(folder), presence, boxed_only)
+    if {picture.split for picture, _ in pairs} >= {"train", "val"}:
+        training, test = ([e for p, e in pairs if p.split == split] for split in ("train", "val"))
+        return training, test
+    by_class = defaultdict(list)
+    for index in np.random.default_rng(0).permutation(len(pairs)):
+        by_class[pairs[index][1].label].append(index)
+    held = {index for members in by_class.values() for index in members[1::_HELD_OUT]}
+    examples = [example for _, example in pairs]
+    return [e for i, e in enumerate(examples) if i not in held], [examples[i] for i in sorted(held)]

@@ -1,0 +1,27 @@
+"""PASCAL VOC (Everingham et al.), in its own layout."""
+
+from pathlib import Path
+
+from hvs.errors import InputError
+from hvs.io.folders import find_images
+from hvs.io.tables import read_lines
+from hvs_datasets.annotations import Picture, read_box_file
+
+
+def read_voc(folder: Path) -> list[Picture]:
+    """The pictures listed in ImageSets/Main's train.txt and val.txt, or all if there are no lists."""
+    images = {path.stem: path for path in find_images([folder / "JPEGImages"])}
+    splits: dict[str, str | None] = {}
+    for split in ("train", "val"):
+        listing = folder / "ImageSets" / "Main" / f"{split}.txt"
+        for line in filter(str.strip, read_lines(listing) if listing.exists() else ()):
+            if (name := line.strip()) not in images:
+                raise InputError(f"{listing} lists {name!r}, which is not in JPEGImages")
+            if splits.setdefault(name, split) != split:
+                raise InputError(f"{listing} lists {name!r}, which is in train.txt too")
+    pictures = []
+    for name, part in (splits or dict.fromkeys(images)).items():
+        box_file = folder / "Annotations" / f"{name}.xml"
+        boxes, size = read_box_file(box_file) if box_file.exists() else ((), None)
+        pictures.append(Picture(images[name], boxes, size, split=part))
+    return pictures

@@ -1,0 +1,136 @@
+"""The objects paper's main study: one network trained behind each blur profile (its Table 1)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hvs.errors import InputError, check_number
+from hvs.experiments.statistics import mean_interval, signed_rank_p
+from hvs.nn.classifier import MODEL_NAME
+from hvs.nn.recipe import Recipe
+from hvs.nn.training import HISTORY_NAME, PREDICTIONS_NAME
+from hvs.presets import OBJECTS_DECAYS
+from hvs.settings import Settings
+
+CONDITION = ["fixation", "distance_cm", "decay"]
+_LEAST_CATEGORIES_TO_TEST = 6  # With fewer, no signed-rank test can reach p < 0.05.
+
+
+@dataclass(frozen=True)
+class DecaySweep(Settings):
+    """Every decay at every distance with every seed, and two controls for the human decay.
+
+    The controls are at the first distance. One fixates the image's centre, so that the blur no
+    longer shows where the object is; the other blurs evenly. The unblurred network is always run.
+    """
+
+    recipe: Recipe = Recipe()
+    decays: tuple[float, ...] = OBJECTS_DECAYS
+    distances_cm: tuple[float, ...] = (120.0,)
+    seeds: int = 3
+
+    def __post_init__(self) -> None:
+        check_number("seeds", self.seeds, least=1, most=1000, whole=True)
+        if not self.distances_cm:
+            raise InputError("a sweep needs at least one distance")
+        object.__setattr__(self, "decays", tuple(sorted({0.0, *map(float, self.decays)})))
+        object.__setattr__(
+            self, "distances_cm", tuple(dict.fromkeys(map(float, self.distances_cm)))
+        )
+        self.conditions()
+
+    def conditions(self) -> list[Recipe]:
+        """The rows of the table. The first is the unblurred one."""
+        base = replace(self.recipe, fixation="box", distance_cm=self.distances_cm[0], decay=1.0)
+        blurs = [(d, decay) for d in self.distances_cm for decay in self.decays if decay]
+        return [
+            replace(base, decay=0.0),
+            *(replace(base, distance_cm=distance, decay=decay) for distance, decay in blurs),
+            replace(base, fixation="centre"),
+            replace(base, fixation="uniform"),
+        ]
+
+    def runs(self) -> dict[str, Recipe]:
+        """The networks to train, by name. They are independent, and can be trained in any order."""
+        conditions = self.conditions()
+        return dict(self._run(c, seed) for seed in range(self.seeds) for c in conditions)
+
+    def unfinished(self, folder: Path) -> list[str]:
+        """The runs that have no model yet in their subfolder of `folder`."""
+        return [name for name in self.runs() if not (folder / name / MODEL_NAME).exists()]
+
+    def _run(self, condition: Recipe, seed: int) -> tuple[str, Recipe]:
+        """A profile that blurs no pixel would train the unblurred network again, bit for bit."""
+        seed += self.recipe.seed
+        if max(condition.octaves()) == 0:
+            return f"unblurred_seed{seed}", replace(self.conditions()[0], seed=seed)
+        name = f"{condition.fixation}_{condition.distance_cm:g}cm_decay{condition.decay:g}"
+        return f"{name}_seed{seed}", replace(condition, seed=seed)
+
+    def collect(self, folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Every condition's and seed's history and predictions, from the finished runs."""
+        histories, predictions = [], []
+        for condition in self.conditions():
+            for seed in range(self.seeds):
+                name, run = self._run(condition, seed)
+                labels = {key: getattr(condition, key) for key in CONDITION} | {"seed": run.seed}
+                histories.append(pd.read_csv(folder / name / HISTORY_NAME).assign(**labels))
+                text = dict.fromkeys(["path", "label", "guess"], str)
+                guesses = pd.read_csv(folder / name / PREDICTIONS_NAME, converters=text)
+                predictions.append(guesses.reset_index(names="image").assign(**labels))
+        return pd.concat(histories, ignore_index=True), pd.concat(predictions, ignore_index=True)
+
+    def summarize(self, histories: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+        """A row for each condition: the last epoch's scores, and the gain over no blur.
+
+        Intervals are 95% t intervals over seeds, paired by seed for the gain. ``p`` is the paper's
+        signed-rank test over the categories' accuracies, or over images if categories are few.
+        """
+        last = histories[histories["epoch"] == histories["epoch"].max()]
+        finals = dict(list(last.groupby(CONDITION, sort=False)))
+        many = predictions["label"].nunique() >= _LEAST_CATEGORIES_TO_TEST
+        correct = predictions.assign(correct=predictions["rank"] == 1)
+        units = correct.pivot_table("correct", "label" if many else "image", CONDITION)
+        keys = [tuple(getattr(c, name) for name in CONDITION) for c in self.conditions()]
+        rows = []
+        for key, condition in zip(keys, self.conditions(), strict=True):
+            final, (at_fovea, in_corner, _) = finals[key], condition.octaves()
+            gain = final["top1"].to_numpy() - finals[keys[0]]["top1"].to_numpy()
+            rows.append(
+                dict(zip(CONDITION, key, strict=True))
+                | {"octaves_centre": at_fovea, "octaves_corner": in_corner}
+                | _with_interval("top1", final["top1"])
+                | _with_interval("top5", final["top5"])
+                | final[["train_top1", "train_top5", "hits", "false_alarms"]].mean().to_dict()
+                | _with_interval("gain", gain)
+                | {"p": signed_rank_p(units[key] - units[keys[0]])}
+            )
+        majority = predictions["label"].value_counts(normalize=True).max()
+        return pd.DataFrame(rows).assign(majority_rate=majority, seeds=self.seeds)
+
+    def foveated_only(self, predictions: pd.DataFrame, count: int = 8) -> pd.DataFrame:
+        """Test images that the human profile gets right and no blur gets wrong, most seeds first.
+
+        Each row has the columns of one seed's predictions, and again with ``_unblurred``.
+        """
+        key = predictions[CONDITION].apply(tuple, axis=1)
+        human, unblurred = (predictions[key == ("box", self.distances_cm[0], d)] for d in (1, 0))
+        both = human.merge(unblurred, on=["image", "seed"], suffixes=("", "_unblurred"))
+        wins = both[(both["rank"] == 1) & (both["rank_unblurred"] > 1)]
+        wins = wins.assign(seeds=wins.groupby("image")["seed"].transform("size"))
+        ranked = wins.sort_values(["seeds", "probability"], ascending=False)
+        return (
+            ranked.drop_duplicates("image")
+            .groupby("label")
+            .head(max(2, count // predictions["label"].nunique()))
+            .head(count)
+        )
+
+
+def _with_interval(name: str, values: Iterable[Any]) -> dict[str, float]:
+    mean, low, high = mean_interval(np.array(list(values)))
+    return {name: mean, f"{name}_low": low, f"{name}_high": high}

@@ -1,0 +1,32 @@
+"""Intervals and tests that the studies share."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+
+def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
+    """The mean and its 95% t interval, which one value does not have."""
+    sample = np.asarray(values, float)
+    mean, count = float(sample.mean()), len(sample)
+    if count < 2:
+        return mean, math.nan, math.nan
+    reach = float(stats.t.ppf(0.975, count - 1) * sample.std(ddof=1) / math.sqrt(count))
+    return mean, mean - reach, mean + reach
+
+
+def share_interval(successes: int, count: int) -> tuple[float, float, float]:
+    """A proportion and its 95% Wilson interval."""
+    if not count:
+        return math.nan, math.nan, math.nan
+    low, high = stats.binomtest(int(successes), int(count)).proportion_ci(method="wilson")
+    return successes / count, low, high
+
+
+def signed_rank_p(differences: ArrayLike) -> float:
+    """Wilcoxon's two-sided test of paired differences. It is 1 if none differs."""
+    # Rounding lets equal differences tie, whatever sums they came from.
+    rounded = np.round(np.asarray(differences, float), 12)
+    return float(stats.wilcoxon(rounded).pvalue) if rounded.any() else 1.0

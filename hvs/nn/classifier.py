@@ -1,0 +1,95 @@
+"""A network together with the eye that it was trained behind."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from hvs.errors import InputError
+from hvs.io.examples import Example
+from hvs.io.output import PathLike
+from hvs.nn import storage
+from hvs.nn.batches import Batch, Batches
+from hvs.nn.recipe import Recipe
+
+MODEL_NAME = "model.safetensors"
+
+
+def default_device() -> torch.device:
+    """The current GPU, or else the CPU."""
+    gpu = torch.cuda.is_available()
+    return torch.device("cuda", torch.cuda.current_device()) if gpu else torch.device("cpu")
+
+
+class Classifier(nn.Module):
+    """Foveate as the recipe says, then give a logit for each of `classes`."""
+
+    def __init__(
+        self, recipe: Recipe, classes: Sequence[str], network: nn.Module | None = None
+    ) -> None:
+        super().__init__()
+        self.recipe, self.classes = recipe, list(classes)
+        self.eye = recipe.build_eye()
+        self.network = network or recipe.build_network(len(classes))
+        # Convolutions are quicker in this layout, on processors and GPUs alike.
+        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A trained model from its file or its folder, on the CPU and ready to evaluate."""
+        path = Path(path, MODEL_NAME) if Path(path).is_dir() else Path(path)
+        weights, record = storage.read(path)
+        try:
+            recipe, classes = Recipe.from_dict(record["recipe"]), record["classes"]
+            with torch.device("meta"):
+                network = recipe.build_network(len(classes), weights_follow=True)
+            network.load_state_dict(weights, assign=True)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except (KeyError, TypeError, RuntimeError):
+            raise InputError(
+                f"{path}: not a finished model, or its weights do not fit it"
+            ) from None
+        return cls(recipe, classes, network).eval()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def forward(self, images: Tensor, gaze_px: Tensor | None = None) -> Tensor:
+        """`images` are (N, 3, size_px, size_px), as uint8 or on 0..1."""
+        images = images if images.is_floating_point() else images / 255
+        return self.network(self.eye(images, gaze_px) if self.recipe.decay else images)
+
+    def indices_of(self, examples: Sequence[Example]) -> NDArray[np.int64]:
+        """Each example's class, as an index into `classes`."""
+        index = {name: number for number, name in enumerate(self.classes)}
+        for example in examples:
+            if example.label not in index:
+                raise InputError(f"{example.path}: the model has no class {example.label!r}")
+        return np.array([index[example.label] for example in examples])
+
+    def probabilities(self, examples: Sequence[Example]) -> NDArray[np.float32]:
+        """(examples, classes), with each picture stretched to the recipe's size."""
+        batches = Batches(examples, self.recipe)
+        return (
+            self.probabilities_over(batches.load(range(batches.per_epoch)), len(examples))
+            .cpu()
+            .numpy()
+        )
+
+    @torch.no_grad()
+    def probabilities_over(
+        self, batches: Iterable[Batch], count: int, advance: Callable[[int], Any] = int
+    ) -> Tensor:
+        """Rows for the examples in these batches, and zeros for the rest of the `count`."""
+        self.eval()
+        rows = torch.zeros(count, len(self.classes), device=self.device)
+        for images, gaze_px, indices in batches:
+            rows[indices] = self(images.to(self.device), gaze_px.to(self.device)).softmax(1)
+            advance(len(indices))
+        return rows

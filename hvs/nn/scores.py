@@ -1,0 +1,34 @@
+"""Accuracy, hits and false alarms, as the objects paper reports them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def ranks(probabilities: NDArray[Any], labels: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each true class stands among the guesses, from 1. Ties go to the earlier class."""
+    return 1 + (np.argsort(-probabilities, kind="stable") == labels[:, None]).argmax(axis=1)
+
+
+def scores(probabilities: NDArray[Any], labels: NDArray[Any]) -> dict[str, float]:
+    """Top-1 and top-5 accuracy, and the rates of hits and false alarms, all on 0..1.
+
+    With two classes the second is the target. With more, each class that occurs is the target in
+    turn, and the rates are means with their standard errors. Top-5 is NaN for 5 classes or fewer.
+    """
+    count, guesses = probabilities.shape[1], probabilities.argmax(axis=1)
+    shown, said = np.bincount(labels, minlength=count), np.bincount(guesses, minlength=count)
+    right = np.bincount(labels[guesses == labels], minlength=count)
+    targets = np.array([1]) if count == 2 else np.flatnonzero(shown)
+    with np.errstate(invalid="ignore"):  # A rate over no images is NaN.
+        rates = {"hits": right / shown, "false_alarms": (said - right) / (len(labels) - shown)}
+    result = {
+        "top1": np.mean(guesses == labels),
+        "top5": np.mean(ranks(probabilities, labels) <= 5) if count > 5 else np.nan,
+    }
+    for name, rate in rates.items():
+        each = rate[targets]
+        result[name] = each.mean()
+        result[f"{name}_sem"] = each.std(ddof=1) / len(each) ** 0.5 if len(each) > 1 else np.nan
+    return {name: float(value) for name, value in result.items()}

@@ -1,0 +1,227 @@
+"""Train a classifier, in a way that a kill cannot change.
+
+Each step's data, dropout and learning rate follow from the seed and the step's number alone. A
+checkpoint therefore needs no generator's state, and a resumed run repeats an unbroken one exactly.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from hvs.errors import InputError
+from hvs.io.examples import Example, fingerprint
+from hvs.io.output import PathLike, make_folder
+from hvs.io.results import check_same_settings, csv_bytes, write_results
+from hvs.nn import storage
+from hvs.nn.batches import Batch, Batches, Decoded
+from hvs.nn.classifier import MODEL_NAME, Classifier
+from hvs.nn.distributed import Team, joined
+from hvs.nn.recipe import Recipe
+from hvs.nn.scores import ranks, scores
+
+CHECKPOINT_NAME, HISTORY_NAME, PREDICTIONS_NAME = (
+    "checkpoint.safetensors",
+    "history.csv",
+    "predictions.csv",
+)
+_STEPS_BETWEEN_CHECKPOINTS = 1000
+_WARM_UP = 0.05
+
+Report = Callable[[int, int, list[dict[str, float]]], object]
+"""Called after each step with the steps done, the steps in all, and the finished epochs' scores."""
+
+
+def train(
+    recipe: Recipe,
+    training: Sequence[Example],
+    test: Sequence[Example],
+    folder: PathLike,
+    *,
+    workers: int = 0,
+    report: Report | None = None,
+    decoded: Decoded | None = None,
+) -> pd.DataFrame:
+    """Train, or go on from the folder's checkpoint, and give the scores after each epoch.
+
+    The folder gets the model, its history, its predictions for `test`, and the settings. The test
+    set is only scored: the model is always the last epoch's. Under torchrun, the processes share
+    each batch. `workers` is how many more processes read images, and does not change the result.
+    Runs that are given the same `decoded` dictionary read a small set only once between them.
+    """
+    folder = Path(folder)
+    if len(training) < 2 or not test:
+        raise InputError("training needs at least 2 images, and 1 more to test on")
+    classes = sorted({example.label for example in (*training, *test)})
+    if recipe.presence:
+        classes.sort(key=lambda label: label == recipe.presence)
+    if len({example.label for example in training}) < 2:
+        raise InputError(f"every training image is of the class {training[0].label!r}")
+    identity = {
+        "recipe": recipe.to_dict(),
+        "classes": classes,
+        "data": {"training": fingerprint(training), "test": fingerprint(test)},
+    }
+    if (folder / MODEL_NAME).exists():
+        record = storage.read(folder / MODEL_NAME)[1]
+        check_same_settings(folder / MODEL_NAME, record, identity)
+        return pd.DataFrame(record["history"])
+
+    make_folder(folder)
+    gpus = range(torch.cuda.device_count())
+    repeatable = torch.backends.cudnn.flags(enabled=True, deterministic=True)
+    with joined() as team, torch.random.fork_rng(gpus), repeatable:
+        torch.manual_seed(recipe.seed)
+        run = _Run(Classifier(recipe, classes).to(team.device), team, folder, identity)
+        share = {"rank": team.rank, "processes": team.size}
+        batches = Batches(training, recipe, training=True, decoded=decoded, **share)
+        run.finish(batches, Batches(test, recipe, decoded=decoded), workers, report)
+    return pd.DataFrame(run.history)
+
+
+@dataclass
+class _Run:
+    model: Classifier
+    team: Team
+    folder: Path
+    identity: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        recipe, parameters = self.model.recipe, self.model.parameters()
+        self.optimizer = (
+            torch.optim.SGD(parameters, momentum=0.9, weight_decay=recipe.weight_decay)
+            if recipe.optimizer == "sgd"
+            else torch.optim.AdamW(parameters, weight_decay=recipe.weight_decay, fused=True)
+        )
+        self.step = 0
+        self.history: list[dict[str, float]] = []
+        # This process's loss, top-1 and top-5 counts so far in the epoch.
+        self.sums = torch.zeros(3, dtype=torch.float64, device=self.team.device)
+        if (self.folder / CHECKPOINT_NAME).exists():
+            self._restore()
+
+    def finish(self, batches: Batches, tests: Batches, workers: int, report: Report | None) -> None:
+        model, team, recipe = self.model, self.team, self.model.recipe
+        if batches.size < 2 * team.size:
+            raise InputError(f"a batch of {batches.size} is too small for {team.size} processes")
+        test, test_labels = tests.examples, model.indices_of(tests.examples)
+        labels = torch.from_numpy(model.indices_of(batches.examples))
+        learner, steps = team.synchronized(model), recipe.epochs * batches.per_epoch
+
+        def predict() -> Any:
+            team.share_buffers(model)
+            mine = tests.load(range(team.rank, tests.per_epoch, team.size), workers)
+            return team.total(model.probabilities_over(mine, len(test))).cpu().numpy()
+
+        for batch in batches.load(range(self.step, steps), workers):
+            self._learn(learner, batch, labels[batch[2]], batches.size, self.step / steps, steps)
+            self.step += 1
+            if epoch_ends := self.step % batches.per_epoch == 0:
+                self._record(batches.per_epoch * batches.size, scores(predict(), test_labels))
+            if epoch_ends or self.step % _STEPS_BETWEEN_CHECKPOINTS == 0:
+                self._checkpoint()
+            if report and team.rank == 0:
+                report(self.step, steps, self.history)
+
+        probabilities = predict()
+        if team.rank == 0:
+            self._publish(predictions_table(test, model.classes, probabilities, test_labels))
+        team.wait()
+
+    def _learn(
+        self,
+        learner: torch.nn.Module,
+        batch: Batch,
+        labels: Tensor,
+        size: int,
+        done: float,
+        steps: int,
+    ) -> None:
+        recipe, device = self.model.recipe, self.team.device
+        seed = np.random.SeedSequence([recipe.seed, self.step, self.team.rank])
+        torch.manual_seed(int(seed.generate_state(1)[0]))
+        rate = min((done + 1 / steps) / _WARM_UP, 1) * (1 + math.cos(math.pi * done)) / 2
+        self.optimizer.param_groups[0]["lr"] = recipe.learning_rate * rate
+
+        if not self.model.training:
+            learner.train()
+        labels, logits = labels.to(device), learner(batch[0].to(device), batch[1].to(device))
+        loss = torch.nn.functional.cross_entropy(logits, labels, reduction="sum")
+        self.optimizer.zero_grad()
+        # Shares of a batch may differ in size, and their gradients are averaged.
+        (loss * self.team.size / size).backward()
+        self.optimizer.step()
+        right = logits.topk(min(5, logits.shape[1])).indices == labels[:, None]
+        self.sums += torch.stack([loss.detach(), right[:, 0].sum(), right.sum()])
+
+    def _record(self, images: int, test_scores: dict[str, float]) -> None:
+        loss, top1, top5 = (self.team.total(self.sums) / images).tolist()
+        if not math.isfinite(loss):
+            raise InputError("the loss is no longer finite; lower the learning rate")
+        top5 = top5 if len(self.model.classes) > 5 else math.nan
+        progress = {"epoch": len(self.history) + 1, "step": self.step, "loss": loss}
+        self.history.append({**progress, "train_top1": top1, "train_top5": top5, **test_scores})
+        self.sums.zero_()
+
+    def _checkpoint(self) -> None:
+        self.sums = self.team.total(self.sums) * (self.team.rank == 0)
+        if self.team.rank:
+            return
+        tensors = {f"network/{name}": t for name, t in self.model.network.state_dict().items()}
+        for index, state in self.optimizer.state_dict()["state"].items():
+            tensors |= {f"{index}/{name}": t for name, t in state.items()}
+        progress = {"step": self.step, "history": self.history, "sums": self.sums.tolist()}
+        storage.write(self.folder / CHECKPOINT_NAME, tensors, self.identity | progress)
+
+    def _restore(self) -> None:
+        tensors, record = storage.read(self.folder / CHECKPOINT_NAME)
+        check_same_settings(self.folder / CHECKPOINT_NAME, record, self.identity)
+        groups: dict[str, dict[str, Tensor]] = {}
+        for key, tensor in tensors.items():
+            group, name = key.split("/")
+            groups.setdefault(group, {})[name] = tensor
+        self.model.network.load_state_dict(groups.pop("network"))
+        state = {}
+        for index, parameter in enumerate(self.model.parameters()):
+            # The fused optimizer walks its state and the parameter as if laid out alike.
+            state[index] = {
+                name: torch.empty_like(parameter).copy_(t) if t.ndim else t
+                for name, t in groups[str(index)].items()
+            }
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        self.step, self.history = record["step"], record["history"]
+        self.sums += self.sums.new_tensor(record["sums"]) * (self.team.rank == 0)
+
+    def _publish(self, predictions: pd.DataFrame) -> None:
+        record = self.identity | {"history": self.history}
+        files = {
+            MODEL_NAME: storage.to_bytes(self.model.network.state_dict(), record),
+            HISTORY_NAME: csv_bytes(pd.DataFrame(self.history)),
+            PREDICTIONS_NAME: csv_bytes(predictions),
+        }
+        machine = {"processes": self.team.size, "device": self.team.device.type}
+        write_results(
+            self.folder, files, {**self.identity, **machine, "seed": self.model.recipe.seed}
+        )
+        (self.folder / CHECKPOINT_NAME).unlink()
+
+
+def predictions_table(
+    examples: Sequence[Example], classes: Sequence[str], probabilities: Any, labels: Any
+) -> pd.DataFrame:
+    """Each picture's class and the best guess, with the true class's rank and probability."""
+    return pd.DataFrame(
+        {
+            "path": [str(example.path) for example in examples],
+            "label": [example.label for example in examples],
+            "guess": np.array(classes)[probabilities.argmax(axis=1)],
+            "rank": ranks(probabilities, labels),
+            "probability": probabilities[np.arange(len(labels)), labels],
+        }
+    )
