@@ -1,6 +1,8 @@
 """Stages in sequence."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -57,13 +59,19 @@ class Model(Stage):
     def check(self, batch: Array) -> None:
         for stage in self.stages:
             stage.check(batch)
-            if not isinstance(stage, Foveation):  # Only a blur hands on the user's own values.
+            if not stage.keeps_range:
                 break
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
+        return deque(self._outputs(batch, viewing), maxlen=1).pop()
+
+    def _outputs(self, batch: Array, viewing: Viewing) -> Iterator[Array]:
+        checked = True
         for stage in self.stages:
-            batch = stage.apply(batch, viewing)
-        return batch
+            if not checked:
+                stage.check(batch)
+            batch, checked = stage.apply(batch, viewing), checked and stage.keeps_range
+            yield batch
 
     def trace(self, image: Any, viewing: Viewing | None = None) -> dict[str, Array]:
         """Every stage's output in order, under its name: ``retina``, then ``retina_2``."""
@@ -72,10 +80,11 @@ class Model(Stage):
         batch, viewing = batch if self.reads_integers else to_float(batch), checked_viewing(viewing)
         outputs: dict[str, Array] = {}
         grey = False
-        for index, stage in enumerate(self.stages):
-            batch, grey = stage._apply_in_pieces(batch, viewing), grey or stage.gives_grey
+        for index, output in enumerate(self._outputs(batch, viewing)):
+            stage = self.stages[index]
+            grey = grey or stage.gives_grey
             name = re.sub(r"(?<=.)(?=[A-Z])", "_", type(stage).__name__).lower()
             if repeats := sum(type(stage) is type(other) for other in self.stages[:index]):
                 name = f"{name}_{repeats + 1}"
-            outputs[name] = layout.restore(batch, drop_channel=grey)
+            outputs[name] = layout.restore(output, drop_channel=grey)
         return outputs

@@ -42,7 +42,7 @@ def test_layouts(tmp_path, natural, urban):
 
 
 def test_other_folder_names_must_be_mapped(tmp_path):
-    touch(tmp_path, "beach/a.jpg", "forest/a.jpg", "street/a.jpg")
+    touch(tmp_path, "beach/a.jpg", "forest/natural_park.jpg", "street/a.jpg")
     with pytest.raises(InputError, match=r"beach.*--natural"):
         classes(tmp_path)
     assert classes(tmp_path, natural=["Beach"]) == {
@@ -68,6 +68,8 @@ def test_a_sample_is_balanced_and_seeded():
     "text",
     [
         "natural/a.jpg\nb, c.jpg\n",
+        "natural/a\nb, c.jpg\n",
+        "natural;urban\nnatural/a.jpg;b, c.jpg\n",
         "My clear scenes\r\n\r\nfile\r\nnatural\\A.JPG\r\n  ./urban/b, c.jpg \r\n",
         'class,file\nnatural,natural/a.jpg\n,\nurban,"b, c.jpg"\n',
     ],
@@ -95,6 +97,7 @@ def test_a_list_that_is_ambiguous_or_wrong_names_the_line(tmp_path, text, cause)
         "Made-up data; for a test\n\nEccentricity (°);Percent correct\r\n70;70\r\n;\r\n10;95,5\r\n",
         "observer\tECC\taccuracy\na\t-10°\t95%\nb\t10°\t96 %\nc\t10\tNA\na\t70\t70%\n",
         'accuracy,eccentricity\n"0,955",10\n"0,7",70',
+        "who,eccentricity,correct\n# A remark\n#1,10,1\n#2,10,0.91\n3,70,0.7\n4,70,#N/A",
         "eccentricity  accuracy\n10  .955\n70  .7\n",
     ],
 )

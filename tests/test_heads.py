@@ -51,9 +51,10 @@ def test_the_transformer_gives_what_describe_does(scenes):
     assert list(table) == hvs.Cortex().names
 
 
-def test_flat_rows_are_refused():
-    with pytest.raises(hvs.InputError, match="reshape"):
-        DescriptorTransformer().transform(np.zeros((5, 784)))
+@pytest.mark.parametrize(("shape", "cause"), [((5, 784), "reshape"), ((64, 80, 3), "one image")])
+def test_what_is_not_a_batch_of_images_is_refused(shape, cause):
+    with pytest.raises(hvs.InputError, match=cause):
+        DescriptorTransformer().transform(np.zeros(shape))
 
 
 @pytest.mark.parametrize("head", [NearestMean(), LinearHead()])

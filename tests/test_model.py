@@ -93,6 +93,7 @@ def test_types_and_memory_layouts_describe_alike(photo):
         (np.full((8, 8), 200.0), "divide by 255"),
         (np.full((8, 8), np.nan), "NaN"),
         ([np.zeros((8, 8)), np.zeros((9, 9))], "one size"),
+        ([np.zeros((8, 8), np.uint8), np.zeros((8, 8), np.uint16)], "one type"),
         (Image.new("P", (8, 8)), "mode P"),
         ("street.jpg", "read_image"),
     ],
@@ -164,6 +165,12 @@ def test_a_new_field_and_stage_need_only_be_defined(photo):
     model = Model.from_json(Model(Negative(), Foveation(Flat(2), False)).to_json())
     expected = 1 - hvs.foveate(photo / 255, None, hvs.CutoffMap(2), False)
     np.testing.assert_allclose(model(photo), expected, atol=1e-5)
+
+
+def test_a_stage_checks_what_an_earlier_one_hands_it(photo):
+    with pytest.raises(InputError, match="float pixels must be"):
+        Model(Retina(), Foveation())(photo, FAR)
+    assert abs(Model(Retina(), Foveation(linear_light=False))(photo, FAR)).max() < 255
 
 
 def test_a_stage_after_the_cortex_is_refused():

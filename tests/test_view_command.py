@@ -46,9 +46,20 @@ def test_many_images_keep_apart_and_a_bad_one_is_named(run, photo):
     for name in ("in/x/a.png", "in/y/a.png", "in/y/a.jpg", "in/y/b.c.jpg"):
         hvs.write_image(name, photo[:30, :20])
     Path("in/bad.jpg").touch()
-    for _ in range(2):
-        assert "bad.jpg: the file is empty" in run("view", "in", "-o", "in/out", status=1).stderr
-        assert written("in/out") == ["x/a.png", "y/a.jpg.png", "y/a.png.png", "y/b.c.png"]
+    assert "bad.jpg: the file is empty" in run("view", "in", "-o", "out", status=1).stderr
+    assert written("out") == ["x/a.png", "y/a.jpg.png", "y/a.png.png", "y/b.c.png"]
+
+
+def test_a_picture_in_an_output_folder_among_the_inputs_is_an_input_too(refused, photo):
+    hvs.write_image("in/a.jpg", photo)
+    hvs.write_image("in/seen/a.png", photo)
+    assert "replace an input" in refused("view", "in", "-o", "in/seen")
+
+
+@pytest.mark.parametrize(("name", "width"), [("out.webp", 17_000), ("out.jpg", 70_000)])
+def test_a_picture_too_wide_for_its_format(refused, name, width):
+    hvs.write_image("wide.png", np.zeros((2, width), np.uint8))
+    assert "use PNG" in refused("view", "wide.png", "-o", name)
 
 
 @pytest.mark.parametrize("output", ["a.png", ".", "link.png"])
@@ -101,6 +112,7 @@ def test_the_sheet_shows_every_stage_and_the_true_descriptor(photo):
         ("--field relative --decay 2", "--decay"),
         ("--strip --stages", "--stages"),
         ("-o out.xyz", ".png"),
+        ("-o -", "-o must name"),
     ],
 )
 def test_bad_options_get_one_line_and_no_output(refused, flags, cause):

@@ -29,7 +29,7 @@ _NAMES = options.Listed(str, "one,two")
     show_default=True,
     metavar="NAME,...",
     help="nearest-mean (the paper's rule), both-means, linear (trained at each eccentricity), "
-    "linear-fovea.",
+    "linear-fovea, vgg (pretrained; needs the torch extra).",
 )
 @options.eccentricity_option("How far to each side the images are.", default="0,10,30,50,70")
 @click.option(
@@ -79,6 +79,8 @@ def benchmark(
     hvs benchmark scenes/ -o results
     hvs benchmark scenes/ --head nearest-mean,linear --sample 200 --trials 50 -o results
     """
+    import pandas as pd
+
     import hvs
     from hvs.io.descriptors import path_as_text
     from hvs.io.output import make_folder, protect_inputs
@@ -90,6 +92,7 @@ def benchmark(
     experiment = hvs.experiments.EccentricityBenchmark(
         heads, eccentricities_deg, hvs.presets.scenes(chosen_field), viewing, trials, seed
     )
+    parts = experiment.parts()
     people = human.read_human_accuracy(human_file) if human_file else None
     folder = folder or download.fetch(scenes.OLIVA_TORRALBA)
     labels = scenes.find_scenes(folder, natural or (), urban or ())
@@ -103,12 +106,13 @@ def benchmark(
 
     method = f"{viewing.display}; {options.field_text(chosen_field)}"
     say(f"Describing {len(labels):,} scenes in {len(experiment.viewings)} places ({method})")
-    progress = Progress(len(labels))
-    size_px = hvs.presets.SCENES_SIZE_PX
-    outcomes = describe_files(labels, experiment.model, experiment.viewings, size_px)
-    descriptors = dict(progress.successes(outcomes))
-    labels = scenes.check_both_classes({path: labels[path] for path in descriptors}, folder)
-    results = experiment.score(list(descriptors.values()), list(labels.values()))
+    size_px, progress, tables = hvs.presets.SCENES_SIZE_PX, Progress(len(labels)), []
+    for part in parts:
+        outcomes = describe_files(labels, part.model, part.viewings, size_px)
+        descriptors = dict(progress.successes(outcomes, len(labels)))
+        labels = scenes.check_both_classes({path: labels[path] for path in descriptors}, folder)
+        tables.append(part.score(list(descriptors.values()), list(labels.values())))
+    results = pd.concat(tables, ignore_index=True)
 
     counts = Counter(labels.values())
     title = f"{folder.resolve().name}: {counts['natural']:,} natural, {counts['urban']:,} urban"

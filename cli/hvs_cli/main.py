@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hvs_cli.benchmark import benchmark
+from hvs_cli.classify import classify, evaluate
 from hvs_cli.demo import demo
 from hvs_cli.describe import describe
 from hvs_cli.report import Refusal
@@ -56,7 +57,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, view, describe, benchmark, train, study],
+    commands=[demo, view, describe, benchmark, train, evaluate, classify, study],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="hvs", message="hvs %(version)s")

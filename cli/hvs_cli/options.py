@@ -72,6 +72,13 @@ def decays_option(default: str) -> Callable[[Command], Command]:
     )
 
 
+def with_no_blur(decays: Sequence[float]) -> tuple[float, ...]:
+    """The decays in order from 0, checked."""
+    from hvs import GeislerPerry
+
+    return tuple(sorted({0.0, *(GeislerPerry(decay).decay for decay in decays)}))
+
+
 def eccentricity_option(help: str, default: str | None = None) -> Callable[[Command], Command]:
     """--eccentricity, which gives `eccentricities_deg`."""
     return click.option(

@@ -62,14 +62,14 @@ class Progress:
         self.failed = 0
 
     def successes(
-        self, outcomes: Iterable[tuple[Path, Result | InputError]]
+        self, outcomes: Iterable[tuple[Path, Result | InputError]], count: int | None = None
     ) -> Iterator[tuple[Path, Result]]:
         """The outcomes that are not errors. Refuses to finish if there are none."""
         from tqdm import tqdm
 
         from hvs import InputError
 
-        with progress_bar(outcomes, total=self.total, disable=self.total == 1) as bar:
+        with progress_bar(outcomes, total=count or self.total, disable=self.total == 1) as bar:
             for path, outcome in bar:
                 if not isinstance(outcome, InputError):
                     yield path, outcome

@@ -82,6 +82,7 @@ def _write_report(sweep: DecaySweep, task: Task, folder: Path, output: Path) -> 
     from hvs.io.results import csv_bytes, write_results
     from hvs.plot import figure_png
     from hvs.plot.sweep import examples_figure, learning_figure, sweep_figure
+    from hvs_datasets.imagenet import imagenet_classes
 
     histories, predictions = sweep.collect(output / "runs")
     results, wins = sweep.summarize(histories, predictions), sweep.foveated_only(predictions)
@@ -93,13 +94,12 @@ def _write_report(sweep: DecaySweep, task: Task, folder: Path, output: Path) -> 
         "learning.png": figure_png(learning_figure(histories, title)),
     }
     if len(wins):
-        files["examples.png"] = figure_png(examples_figure(wins, task[1], sweep.distances_cm[0]))
+        files["examples.png"] = figure_png(
+            examples_figure(wins, task[1], sweep.distances_cm[0], imagenet_classes())
+        )
     write_results(output, files, {"sweep": sweep.to_dict(), "data": str(folder)})
-    shown = results[
-        ["fixation", "distance_cm", "decay", "top1", "top5", "gain", "gain_low", "gain_high", "p"]
-    ]
-    click.echo(
-        f"{title}. Percent; the commonest class alone gives {100 * results['majority_rate'][0]:.1f}."
-    )
-    click.echo(percent_table(shown, plain=("distance_cm", "decay", "p")))
+    shown = ["fixation", "distance_cm", "decay", "top1", "top5", "gain", "gain_low", "gain_high"]
+    majority = results["majority_rate"][0]
+    click.echo(f"{title}. Percent; the commonest class alone gives {100 * majority:.1f}.")
+    click.echo(percent_table(results[[*shown, "p"]], plain=("distance_cm", "decay", "p")))
     say(f"Wrote {', '.join(files)} to {output}")

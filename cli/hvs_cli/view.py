@@ -109,6 +109,8 @@ def _targets(images: tuple[Path, ...], output: str) -> dict[Path, Path]:
     from hvs.io.folders import IMAGE_SUFFIXES
     from hvs.io.images import check_image_name
 
+    if output in ("", "-"):
+        raise Refusal(f"-o must name a picture or a folder; got {output!r}")
     paths, out = list(dict.fromkeys(options.image_files(images))), Path(output)
     if out.suffix and not out.is_dir() and not output.endswith(("/", os.sep)):
         if len(paths) == 1:
@@ -117,11 +119,6 @@ def _targets(images: tuple[Path, ...], output: str) -> dict[Path, Path]:
         if out.suffix.lower() in IMAGE_SUFFIXES:
             raise Refusal(f"{len(paths):,} images need a folder, not -o {output}")
 
-    # An output folder inside an input folder holds an earlier run's pictures, not new input.
-    if not any(image.resolve().is_relative_to(out.resolve()) for image in images):
-        paths = [
-            path for path in paths if not path.resolve().is_relative_to(out.resolve())
-        ] or paths
     root = os.path.commonpath([os.path.normpath(path.absolute().parent) for path in paths])
     names = {path: os.path.relpath(path, root) for path in paths}
     stems = {path: name.removesuffix(path.suffix) for path, name in names.items()}

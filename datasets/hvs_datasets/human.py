@@ -8,6 +8,7 @@ from hvs.io.output import PathLike
 from hvs.io.tables import read_table
 
 _PERCENT = "%|percent|percentage|pct"
+_MISSING = ("", "na", "n/a", "#n/a", "nan")
 _COLUMNS = {
     "eccentricity_deg": r"ecc(entricity)?(_?(in_)?deg(rees)?)?",
     "accuracy": rf"((mean|{_PERCENT}|proportion)_?)*(accuracy|correct)(_(in_)?({_PERCENT}))?",
@@ -21,7 +22,7 @@ def read_human_accuracy(path: PathLike) -> pd.DataFrame:
     are averaged, and rows with no accuracy are passed over.
     """
     table = read_table(path, _COLUMNS)
-    rows = [row for row in table if row["accuracy"].text.lower() not in ("", "na", "n/a", "nan")]
+    rows = [row for row in table if row["accuracy"].text.lower() not in _MISSING]
     cells = [row["accuracy"] for row in rows or table]
     values = [cell.number("%") for cell in cells]
     accuracies, eccentricities = [], []

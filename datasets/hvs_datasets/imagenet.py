@@ -1,4 +1,4 @@
-"""ImageNet and plain class folders: a folder for each class, and perhaps a box file for each image."""
+"""ImageNet and plain class folders: a folder for each class, and perhaps box files."""
 
 import os
 from functools import cache
@@ -66,7 +66,7 @@ def _place(folders: tuple[str, ...]) -> tuple[str, str | None]:
 
 
 def _own_box_file(image: Path, candidates: list[Path]) -> Path | None:
-    """Pictures of different classes may share a name: the box file has the most folders in common."""
+    """Pictures may share a name; a box file goes with the one it shares most folders with."""
     if len(candidates) < 2:
         return next(iter(candidates), None)
     shared = [

@@ -38,6 +38,11 @@ def read_pictures(folder: PathLike) -> list[Picture]:
     return pictures
 
 
+def held_out(pictures: Sequence[Picture]) -> list[Picture]:
+    """The set's own val, or all of it where it has none."""
+    return [picture for picture in pictures if picture.split == "val"] or list(pictures)
+
+
 def main_box(boxes: Iterable[Box], name: str | None = None) -> Box | None:
     """The largest box of this name, or else the largest of all. Ignored boxes come last."""
     return max(boxes, key=lambda box: (box.name == name, not box.ignored, box.area), default=None)
@@ -71,6 +76,20 @@ def make_examples(
         known = ", ".join(sorted(names)[:25]) + ", ..." * (len(names) > 25)
         raise InputError(f"no picture shows {presence!r}; the categories are {known}")
     return pairs
+
+
+def detection_examples(pictures: Sequence[Picture], category: str) -> dict[Example, list[Box]]:
+    """Every picture with its boxes of the category. One with no box at all is fixated centrally."""
+    if not any(box.name == category for picture in pictures for box in picture.boxes):
+        raise InputError(f"no picture has a box of {category!r}")
+    targets = {}
+    for picture in pictures:
+        if picture.size is None:
+            raise InputError(f"{picture.path} has no box file")
+        box = main_box(picture.boxes, category)
+        example = Example(picture.path, category, box.centre if box else (0.5, 0.5), picture.size)
+        targets[example] = [box for box in picture.boxes if box.name == category]
+    return targets
 
 
 def read_task(

@@ -29,7 +29,7 @@ Scenes = dict[Path, str]
 
 
 def find_scenes(folder: Path, natural: Iterable[str] = (), urban: Iterable[str] = ()) -> Scenes:
-    """Class each picture by its outermost known folder, or else by how its name begins.
+    """Class each picture by its outermost known folder; with no such folders, by its name.
 
     Names given for a class replace its four categories, and pictures of no class are then left
     out. With none given, such a picture is an error. Case and punctuation do not count.
@@ -46,17 +46,20 @@ def find_scenes(folder: Path, natural: Iterable[str] = (), urban: Iterable[str] 
     }
     classes |= {_plain(name): label for label, names in given.items() for name in names}
 
-    scenes, met, unknown = {}, set(), set()
-    for path in find_images([folder]):
-        *parents, name = path.relative_to(folder).parts
-        words = re.findall(r"[^\W\d_]+", name)
-        names = [_plain(n) for n in (*parents, name.split("_")[0], *words[:1], "".join(words[:2]))]
-        met.update(names)
-        if label := next((classes[n] for n in names if n in classes), None):
+    paths = list(find_images([folder]))
+    clues = {path: list(map(_plain, path.relative_to(folder).parts[:-1])) for path in paths}
+    if not any(name in classes for names in clues.values() for name in names):
+        clues = {path: _name_prefixes(path) for path in paths}
+    scenes, unknown = {}, set()
+    for path, names in clues.items():
+        if label := next((classes[name] for name in names if name in classes), None):
             scenes[path] = label
         elif not path.with_name(SETTINGS_NAME).exists():  # The figure of an earlier run.
-            unknown.add("/".join(parents) or name)
+            unknown.add(
+                path.name if path.parent == folder else str(path.parent.relative_to(folder))
+            )
 
+    met = {name for names in clues.values() for name in names}
     for name in given["natural"] + given["urban"]:
         if _plain(name) not in met:
             raise InputError(f"{folder} has no pictures in a folder or category named {name!r}")
@@ -67,6 +70,12 @@ def find_scenes(folder: Path, natural: Iterable[str] = (), urban: Iterable[str] 
             "list each class's folders with --natural and --urban"
         )
     return check_both_classes(scenes, folder)
+
+
+def _name_prefixes(path: Path) -> list[str]:
+    """The category in ``coast_arnat59``, ``forest12`` or ``inside_city-3``."""
+    words = re.split(r"[_\d-]", path.stem)
+    return [_plain(path.stem.split("_")[0]), _plain(words[0]), _plain("".join(words[:2]))]
 
 
 def _plain(name: str) -> str:
@@ -98,33 +107,33 @@ def sample_scenes(scenes: Scenes, count: int, seed: int) -> Scenes:
 
 
 def listed_scenes(scenes: Scenes, list_file: Path) -> Scenes:
-    """The scenes that a file names, one on a line, by name or by any ending of their path.
+    """The scenes that a file names, by name or by any ending of their path.
 
-    A title or header above the first name is passed over, and so are other columns.
+    A title or header above the first name is passed over, and so are columns that name no picture.
     """
     by_ending = defaultdict(list)
     for path in scenes:
-        parts = [part.casefold() for part in path.absolute().parts]
-        for start in range(len(parts)):
-            by_ending[tuple(parts[start:])].append(path)
+        for form in {path.absolute(), path.absolute().with_suffix("")}:
+            parts = _parts(str(form))
+            for start in range(len(parts)):
+                by_ending[parts[start:]].append(path)
 
     chosen = set[Path]()
     for number, line in enumerate(read_lines(list_file), start=1):
-        place = f"{list_file}, line {number}"
-        cells = [
-            line.strip(),
-            *(c for s in SEPARATORS for _, row in split_rows([line], s) for c in row),
-        ]
-        names = [cell for cell in cells if cell.lower().endswith(IMAGE_SUFFIXES)]
-        endings = (Path(name.replace("\\", "/").casefold()).parts for name in names)
-        matches = next((by_ending[ending] for ending in endings if ending in by_ending), [])
         if line.lstrip().startswith("#") or not line.strip(SEPARATORS + '"\r\n'):
             continue
-        if len(matches) > 1:
-            raise InputError(f"{place}: could be {matches[0]} or {matches[1]}; add its folder")
-        if not matches and (names or chosen):
-            raise InputError(
-                f"{place}: {line.strip()!r} is not among the natural or urban pictures"
-            )
-        chosen.update(matches)
+        readings = [[line.strip()], *(row for s in SEPARATORS for _, row in split_rows([line], s))]
+        cells = next((row for row in readings if any(_parts(c) in by_ending for c in row)), None)
+        for cell in cells or readings[0]:
+            matches, place = by_ending.get(_parts(cell), []), f"{list_file}, line {number}"
+            if len(matches) > 1:
+                raise InputError(f"{place}: could be {matches[0]} or {matches[1]}; add its folder")
+            names_a_file = any(suffix in cell.lower() for suffix in IMAGE_SUFFIXES)
+            if not matches and (names_a_file or (chosen and not cells)):
+                raise InputError(f"{place}: {cell!r} is not among the natural or urban pictures")
+            chosen.update(matches)
     return check_both_classes({p: label for p, label in scenes.items() if p in chosen}, list_file)
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    return Path(name.replace("\\", "/").casefold()).parts

@@ -9,7 +9,7 @@ from hvs_datasets.annotations import Picture, read_box_file
 
 
 def read_voc(folder: Path) -> list[Picture]:
-    """The pictures listed in ImageSets/Main's train.txt and val.txt, or all if there are no lists."""
+    """The pictures in ImageSets/Main's train.txt and val.txt, or all if there are no lists."""
     images = {path.stem: path for path in find_images([folder / "JPEGImages"])}
     splits: dict[str, str | None] = {}
     for split in ("train", "val"):

@@ -1,7 +1,7 @@
 """The scenes paper's experiment (its section 3): natural against urban, across eccentricities."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from hvs.errors import InputError, check_number
 from hvs.experiments.pairs import Values, all_pairs_correct, resample_weights, trials_correct
 from hvs.geometry import Viewing
 from hvs.heads import LinearHead, NearestMean
+from hvs.model import Model
 from hvs.settings import Settings
-from hvs.stages import Stage
+from hvs.stages import Foveation, Stage
 
 OBSERVERS = 12
 FOLDS = 5
@@ -38,7 +39,9 @@ def _both_means(foveal: Values, shown: Values, labels: Labels, seed: int) -> Val
     return nearness - nearness[..., ::-1]
 
 
-def _cross_validated(taught: Values, shown: Values, labels: Labels, seed: int) -> Values:
+def _cross_validated(
+    taught: Values, shown: Values, labels: Labels, seed: int, log: bool = True
+) -> Values:
     """Folds are of images, so no image is judged by a head that met it on either side."""
     folds = min(FOLDS, np.bincount(labels).min())
     if folds < 2:
@@ -47,7 +50,7 @@ def _cross_validated(taught: Values, shown: Values, labels: Labels, seed: int) -
     for train, test in StratifiedKFold(folds, shuffle=True, random_state=seed).split(
         labels, labels
     ):
-        head = LinearHead().fit(
+        head = LinearHead(log=log).fit(
             np.concatenate(taught[:, train]), np.tile(labels[train], len(taught))
         )
         scores[:, test] = [head.decision_function(side[test]) for side in shown]
@@ -59,6 +62,7 @@ HEADS: dict[str, Head] = {
     "both-means": _both_means,
     "linear": lambda foveal, shown, labels, seed: _cross_validated(shown, shown, labels, seed),
     "linear-fovea": lambda foveal, *rest: _cross_validated(foveal[None], *rest),
+    "vgg": lambda foveal, shown, *rest: _cross_validated(shown, shown, *rest, log=False),
 }
 
 
@@ -72,7 +76,8 @@ class EccentricityBenchmark(Settings):
         ``nearest-mean``: the paper's rule, the image nearer to the target class's mean at the
         fovea. ``both-means``: the difference of the distances to both means. ``linear``: a
         `LinearHead`, cross-validated at each eccentricity. ``linear-fovea``: the same, trained at
-        the fovea only.
+        the fovea only. ``vgg``: like ``linear``, but on a pretrained VGG-16's features of the
+        foveated colour image, in place of the retina and cortex.
     eccentricities_deg
         How far each image's centre is from fixation.
     model, viewing
@@ -126,9 +131,24 @@ class EccentricityBenchmark(Settings):
     def _places_deg(self) -> list[float]:
         return sorted({0.0} | {side * e for e in self.eccentricities_deg for side in (-1, 1)})
 
+    def parts(self) -> list["EccentricityBenchmark"]:
+        """One benchmark for each model that the heads read. To `score` is to score one of these."""
+        others = tuple(head for head in self.heads if head != "vgg")
+        parts = [replace(self, heads=others)] if others else []
+        if "vgg" in self.heads:
+            from hvs.nn.features import VGGFeatures
+
+            blurs = [stage for stage in Model(self.model).stages if isinstance(stage, Foveation)]
+            parts.append(replace(self, heads=("vgg",), model=Model(*blurs, VGGFeatures())))
+        return parts
+
     def run(self, images: Any, labels: ArrayLike) -> pd.DataFrame:
         """Describe a batch of images in every place, and `score` them."""
-        return self.score(np.stack([self.model(images, v) for v in self.viewings], axis=1), labels)
+        tables = [
+            part.score(np.stack([part.model(images, v) for v in self.viewings], axis=1), labels)
+            for part in self.parts()
+        ]
+        return pd.concat(tables, ignore_index=True)
 
     def score(self, descriptors: ArrayLike, labels: ArrayLike) -> pd.DataFrame:
         """Accuracy (0..1) by head and eccentricity, from (images, viewings, features) descriptors.

@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 
 from hvs import presets
 from hvs._kernels.threads import share
+from hvs.arrays import as_batch
 from hvs.errors import InputError
 from hvs.fields import Field, RelativeAcuity
 from hvs.geometry import Viewing
@@ -50,8 +51,9 @@ class DescriptorTransformer(TransformerMixin, BaseEstimator):
         if any(np.ndim(image) == 1 for image in images):
             raise InputError("expected images, not flat rows; reshape to (N, H, W) or (N, H, W, 3)")
         if isinstance(X, np.ndarray) and X.ndim >= 3:
-            # An explicit channel axis, lest narrow grey images be taken for one colour image.
-            return model(X[..., None] if X.ndim == 3 else X, self.viewing)
+            if not as_batch(X)[1].batched:
+                raise InputError(f"shape {X.shape} is one image; pass a batch, or a list of images")
+            return model(X, self.viewing)
         descriptors = np.empty((len(images), len(self.cortex.bands)), np.float32)
 
         def work(start: int, stop: int) -> None:

@@ -58,7 +58,7 @@ class Example:
         return image, np.array([x * image.shape[1] - 0.5, y * image.shape[0] - 0.5])
 
     def upright(self, point: Point, shape: Sequence[int]) -> Point:
-        """Some tools annotate a rotated photo as it is stored, which shows in the size they give."""
+        """Some tools annotate a rotated photo as it is stored, as the size they give shows."""
         height, width = self.annotated_size or shape[:2]
         if abs(np.log(width * shape[0] / (height * shape[1]))) < 0.05:
             return point

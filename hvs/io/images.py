@@ -27,6 +27,7 @@ _SAVING: dict[str, dict[str, Any]] = {
     ".webp": {"format": "WEBP", "lossless": True},
     ".bmp": {"format": "BMP"},
 }
+_LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383}
 
 
 def read_image(path: PathLike) -> NDArray[Any]:
@@ -164,5 +165,7 @@ def write_image(path: PathLike, image: Any) -> None:
     if pixels.dtype != np.uint8:
         deep = pixels.ndim == 2 and options["format"] in ("PNG", "TIFF")
         pixels = from_float(to_float(pixels), np.uint16 if deep else np.uint8)
+    if max(pixels.shape[:2]) > (longest := _LONGEST_SIDE.get(options["format"], 2**31)):
+        raise InputError(f"{path}: this format holds at most {longest:,} px on a side; use PNG")
     with whole_file(path) as file:
         Image.fromarray(pixels).save(file, **options)

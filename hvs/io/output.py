@@ -28,7 +28,7 @@ def whole_file(path: PathLike) -> Iterator[BinaryIO]:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        if error.filename in (None, str(draft)):
+        if error.errno and error.filename in (None, str(draft)):
             error.filename = os.fspath(path)
         raise
     finally:

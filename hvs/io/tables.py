@@ -76,7 +76,7 @@ def read_table(path: PathLike, columns: Mapping[str, str]) -> list[dict[str, Cel
         rows = []
         for number, cells in split_rows(lines[start:], separator):
             place = f"{path}, line {start + number}"
-            if cells == header or cells[0].startswith("#"):
+            if cells == header or (cells[0].startswith("#") and len(cells) < len(header)):
                 continue
             if len(cells) > len(header):
                 hint = "; with decimal commas, separate cells by semicolons" * (separator == ",")

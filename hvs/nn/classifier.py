@@ -1,6 +1,6 @@
 """A network together with the eye that it was trained behind."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hvs.errors import InputError
-from hvs.io.examples import Example
+from hvs.io.examples import Example, as_rgb8
 from hvs.io.output import PathLike
+from hvs.io.resize import resample
 from hvs.nn import storage
-from hvs.nn.batches import Batch, Batches
+from hvs.nn.batches import Batch
 from hvs.nn.recipe import Recipe
 
 MODEL_NAME = "model.safetensors"
@@ -73,23 +74,24 @@ class Classifier(nn.Module):
                 raise InputError(f"{example.path}: the model has no class {example.label!r}")
         return np.array([index[example.label] for example in examples])
 
-    def probabilities(self, examples: Sequence[Example]) -> NDArray[np.float32]:
-        """(examples, classes), with each picture stretched to the recipe's size."""
-        batches = Batches(examples, self.recipe)
-        return (
-            self.probabilities_over(batches.load(range(batches.per_epoch)), len(examples))
-            .cpu()
-            .numpy()
-        )
+    @torch.no_grad()
+    def classify(self, image: NDArray[Any], gaze_px: Any = None) -> dict[str, float]:
+        """Each class's probability, the highest first, for an array of any size.
+
+        The gaze is a pixel of that array, and by default its centre.
+        """
+        size = self.recipe.size_px
+        pixels = torch.tensor(as_rgb8(resample(image, (size, size))), device=self.device)
+        if gaze_px is not None:
+            gaze_px = (np.array(gaze_px) + 0.5) * size / np.array(image.shape[1::-1]) - 0.5
+        probabilities = self.eval()(pixels.permute(2, 0, 1)[None], gaze_px).softmax(1)[0].tolist()
+        return dict(sorted(zip(self.classes, probabilities, strict=True), key=lambda p: -p[1]))
 
     @torch.no_grad()
-    def probabilities_over(
-        self, batches: Iterable[Batch], count: int, advance: Callable[[int], Any] = int
-    ) -> Tensor:
+    def probabilities_over(self, batches: Iterable[Batch], count: int) -> Tensor:
         """Rows for the examples in these batches, and zeros for the rest of the `count`."""
         self.eval()
         rows = torch.zeros(count, len(self.classes), device=self.device)
         for images, gaze_px, indices in batches:
             rows[indices] = self(images.to(self.device), gaze_px.to(self.device)).softmax(1)
-            advance(len(indices))
         return rows

@@ -1,9 +1,13 @@
 """Accuracy, hits and false alarms, as the objects paper reports them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+
+from hvs.io.examples import Example
 
 
 def ranks(probabilities: NDArray[Any], labels: NDArray[Any]) -> NDArray[np.int64]:
@@ -32,3 +36,18 @@ def scores(probabilities: NDArray[Any], labels: NDArray[Any]) -> dict[str, float
         result[name] = each.mean()
         result[f"{name}_sem"] = each.std(ddof=1) / len(each) ** 0.5 if len(each) > 1 else np.nan
     return {name: float(value) for name, value in result.items()}
+
+
+def predictions_table(
+    examples: Sequence[Example], classes: Sequence[str], probabilities: Any, labels: Any
+) -> pd.DataFrame:
+    """Each picture's class and the best guess, with the true class's rank and probability."""
+    return pd.DataFrame(
+        {
+            "path": [str(example.path) for example in examples],
+            "label": [example.label for example in examples],
+            "guess": np.array(classes)[probabilities.argmax(axis=1)],
+            "rank": ranks(probabilities, labels),
+            "probability": probabilities[np.arange(len(labels)), labels],
+        }
+    )

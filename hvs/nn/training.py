@@ -24,7 +24,7 @@ from hvs.nn.batches import Batch, Batches, Decoded
 from hvs.nn.classifier import MODEL_NAME, Classifier
 from hvs.nn.distributed import Team, joined
 from hvs.nn.recipe import Recipe
-from hvs.nn.scores import ranks, scores
+from hvs.nn.scores import predictions_table, scores
 
 CHECKPOINT_NAME, HISTORY_NAME, PREDICTIONS_NAME = (
     "checkpoint.safetensors",
@@ -210,18 +210,3 @@ class _Run:
             self.folder, files, {**self.identity, **machine, "seed": self.model.recipe.seed}
         )
         (self.folder / CHECKPOINT_NAME).unlink()
-
-
-def predictions_table(
-    examples: Sequence[Example], classes: Sequence[str], probabilities: Any, labels: Any
-) -> pd.DataFrame:
-    """Each picture's class and the best guess, with the true class's rank and probability."""
-    return pd.DataFrame(
-        {
-            "path": [str(example.path) for example in examples],
-            "label": [example.label for example in examples],
-            "guess": np.array(classes)[probabilities.argmax(axis=1)],
-            "rank": ranks(probabilities, labels),
-            "probability": probabilities[np.arange(len(labels)), labels],
-        }
-    )

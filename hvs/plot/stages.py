@@ -31,13 +31,11 @@ def stage_sheet(
 
     first, second, third = top.subplots(1, 3)
     show_picture(first, image, "Input")
-    show_picture(second, trace["foveation"], "Foveated")
+    show_picture(second, trace["foveation"], "Foveated", viewing.fixations_px(image.shape[:2]))
     reach = max(np.percentile(abs(trace["retina"]), 99.5), 0.5)
     show_picture(
         third, 0.5 + trace["retina"] / (2 * reach), f"Retina (black to white: ±{reach:.3g})"
     )
-    for x, y in viewing.fixations_px((image.shape[0], image.shape[1])):
-        second.plot(x, y, "+", color="red", markersize=14, scalex=False, scaley=False)
 
     left, right = bottom.subfigures(1, 2, width_ratios=(2.1, 1))
     _draw_maps(left, trace["cortex"], cortex)

@@ -36,11 +36,20 @@ def tidy(axes: Axes, x_label: str, y_label: str) -> None:
     axes.set_axisbelow(True)
 
 
-def show_picture(axes: Axes, image: NDArray[Any], title: str = "") -> None:
-    """Draw a grey or RGB image with its own black and white, unstretched."""
+def show_picture(axes: Axes, image: NDArray[Any], title: str = "", gaze_px: Any = None) -> None:
+    """Draw a grey or RGB image with its own black and white, unstretched, and mark the gaze."""
     axes.imshow(to_float(image).clip(0, 1), cmap="gray", vmin=0, vmax=1)
     axes.set_title(title, parse_math=False, fontsize=11)
     axes.set_axis_off()
+    if gaze_px is not None:
+        x, y = np.reshape(gaze_px, (-1, 2)).T
+        axes.plot(x, y, "+", color="red", markersize=14, scalex=False, scaley=False)
+
+
+def draw_intervals(axes: Axes, x: Any, rows: Any, name: str, **style: Any) -> None:
+    """A table's column in percent, with bars to its ``_low`` and ``_high`` columns."""
+    value, low, high = (100 * rows[name + end].to_numpy() for end in ("", "_low", "_high"))
+    axes.errorbar(x, value, np.abs([value - low, high - value]), capsize=2, elinewidth=1, **style)
 
 
 def figure_pixels(figure: Figure) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hvs._kernels import Array, is_tensor, namespace
 from hvs._kernels.threads import share
-from hvs.arrays import as_batch, check_picture, to_float
+from hvs.arrays import as_batch, check_finite, to_float
 from hvs.errors import InputError
 from hvs.geometry import Viewing
 from hvs.settings import Settings
@@ -23,14 +23,16 @@ class Stage(Settings, ABC):
     """Whether the result has no channel axis, even where the input had one."""
     reads_integers: ClassVar[bool] = False
     """Whether `apply` takes pixels in the user's own type, rather than as floats on 0..1."""
+    keeps_range: ClassVar[bool] = False
+    """Whether the result stays within the input's range, so that it needs no new check."""
 
     @abstractmethod
     def apply(self, batch: Array, viewing: Viewing) -> Array:
         """Map a (N, C, H, W) batch to (N, C', H, W) maps or (N, K) vectors. Leave it unchanged."""
 
     def check(self, batch: Array) -> None:
-        """Refuse a user's input that this stage would misread."""
-        check_picture(batch)
+        """Refuse input that this stage would misread."""
+        check_finite(batch)
 
     def __call__(self, image: Any, viewing: Viewing | None = None) -> Array:
         """Run an image or a batch. By default it is 20° wide, and the eye is on its centre."""

@@ -41,6 +41,7 @@ class Foveation(Stage):
     margin_octaves: float = 0.0
 
     reads_integers: ClassVar[bool] = True
+    keeps_range: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.field, Field | None):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from hvs._kernels import Array, kernels_for
-from hvs.arrays import to_float, white
+from hvs.arrays import check_picture, to_float, white
 from hvs.geometry import Viewing
 from hvs.stages.base import Stage
 
@@ -21,6 +21,10 @@ class Luminance(Stage):
 
     gives_grey: ClassVar[bool] = True
     reads_integers: ClassVar[bool] = True
+    keeps_range: ClassVar[bool] = True
+
+    def check(self, batch: Array) -> None:
+        check_picture(batch)
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
         grey = luminance(batch)

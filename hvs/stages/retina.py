@@ -6,6 +6,7 @@ from typing import ClassVar
 from numpy import float32
 
 from hvs._kernels import Array, kernels_for
+from hvs.arrays import check_picture
 from hvs.errors import check_number
 from hvs.geometry import Viewing
 from hvs.stages.base import Stage
@@ -38,6 +39,9 @@ class Retina(Stage):
     def __post_init__(self) -> None:
         check_number("cone_spread_px", self.cone_spread_px, least=0, most=100)
         check_number("horizontal_spread_px", self.horizontal_spread_px, least=0, most=100)
+
+    def check(self, batch: Array) -> None:
+        check_picture(batch)
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
         pointwise = kernels_for(batch).pointwise

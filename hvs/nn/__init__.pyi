@@ -1,0 +1,11 @@
+from .classifier import Classifier as Classifier
+from .features import VGGFeatures as VGGFeatures
+from .layers import Cortex as Cortex
+from .layers import Foveate as Foveate
+from .layers import Retina as Retina
+from .networks import VGG16 as VGG16
+from .networks import SmallNetwork as SmallNetwork
+from .recipe import PRESETS as PRESETS
+from .recipe import Recipe as Recipe
+from .training import train as train
+from .transform import FoveateTransform as FoveateTransform
