@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# The release that the tests and timings were run with.
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
 .PHONY: demo test benchmarks figures
@@ -16,6 +18,7 @@ test: .venv/.test
 benchmarks: .venv/.peers
 	$(BIN)/python benchmarks/foveate.py
 	$(BIN)/python benchmarks/describe.py
+	$(BIN)/python benchmarks/torch_layer.py
 
 figures: .venv/.core
 	for script in figures/*.py; do $(BIN)/python $$script || exit; done
@@ -28,11 +31,11 @@ $(BIN)/python:
 	touch $@
 
 .venv/.test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[test]"
+	$(BIN)/python -m pip install -q $(TORCH) -e ".[test]"
 	touch $@
 
 # odak asks for opencv-python, which would overwrite the build that has the retina.
 .venv/.peers: .venv/.test
-	$(BIN)/python -m pip install -q torch==2.13.0 kornia==0.7.4 plotly plyfile
+	$(BIN)/python -m pip install -q kornia==0.7.4 plotly plyfile
 	$(BIN)/python -m pip install -q --no-deps foveatorch==0.1.8 odak==0.2.7 torchgist==1.0.0
 	touch $@

@@ -141,8 +141,3 @@ def check_channels(batch: Array) -> None:
     if (channels := batch.shape[1]) not in (1, 3):
         hint = "; flatten any alpha first, as hvs.read_image does" if channels in (2, 4) else ""
         raise InputError(f"expected a grey or RGB image, but it has {channels} channels{hint}")
-
-
-def constant_like(values: Any, batch: Array) -> Array:
-    """A NumPy constant as the kind of array that `batch` is, on its device."""
-    return namespace(batch).asarray(values, device=batch.device) if is_tensor(batch) else values

@@ -115,7 +115,10 @@ class Viewing(Settings, ABC):
 
     def looking_at(self, gaze_px: ArrayLike) -> Self:
         """The same display, with the eye on this pixel or these pixels."""
-        return replace(self, eccentricity_deg=0.0, gaze_px=gaze_px)
+        # A loader calls this for every image, and `replace` would check the display again.
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), eccentricity_deg=0.0, gaze_px=_checked_gaze(gaze_px))
+        return moved
 
     def resized(self, scale: float) -> Self:
         """The same scene, for the image resampled to `scale` times as many pixels across."""
@@ -252,24 +255,26 @@ class Screen(Viewing):
     def _rays(
         self, size: Size, x: Array, y: Array, gaze_x: Array, gaze_y: Array
     ) -> tuple[Array, Array, Array, Array]:
-        xp = namespace(x)
         distance, centre_y, centre_x = self._distance_px, (size[0] - 1) / 2, (size[1] - 1) / 2
         # Coordinates on the screen, in viewing distances.
         x, gaze_x = (x - centre_x) / distance, (gaze_x - centre_x) / distance
         y, gaze_y = (centre_y - y) / distance, (centre_y - gaze_y) / distance
         # Turn the eye sideways, then up.
-        yawed = xp.sqrt(1 + gaze_x**2)
-        pitched = xp.sqrt(yawed**2 + gaze_y**2)
-        right, forward = (x - gaze_x) / yawed, (1 + x * gaze_x) / yawed
+        yawed = (1 + gaze_x**2) ** 0.5
+        pitched = (yawed**2 + gaze_y**2) ** 0.5
+        right, forward = (x - gaze_x) / yawed, x * (gaze_x / yawed) + 1 / yawed
         cos_pitch, sin_pitch = yawed / pitched, gaze_y / pitched
         up, ahead = y * cos_pitch - forward * sin_pitch, y * sin_pitch + forward * cos_pitch
-        length = xp.sqrt(1 + x**2 + y**2)
+        length = namespace(x).sqrt(1 + x * x + y * y)
         # The tangential resolution; the radial one is `length` times higher.
         return right / length, up / length, ahead / length, length * math.radians(distance)
 
 
 def _checked_gaze(gaze_px: ArrayLike) -> tuple[Any, ...]:
     """One (x, y) or several, as tuples of floats so that a viewing is immutable and hashable."""
+    match gaze_px:
+        case (float() | int() as x, float() | int() as y) if abs(x) + abs(y) <= FARTHEST_GAZE_PX:
+            return float(x), float(y)
     try:
         points = np.array(gaze_px, dtype=float)
     except (TypeError, ValueError):

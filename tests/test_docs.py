@@ -5,6 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import annotated
 import pytest
 
 import hvs
@@ -19,6 +20,9 @@ def test_examples_run(page, run, photo, scene_folder):
     hvs.write_image("street.jpg", photo)
     hvs.write_image("photos/a.jpg", photo[:300, :200])
     shutil.copytree(scene_folder, "scenes")
+    annotated.voc(Path("VOC2007"))
+    if page.stem in ("torch", "training", "studies"):
+        pytest.importorskip("torch")
     names = {"__name__": __name__}
     before = set(Path().rglob("*"))
     for language, code in BLOCKS[page]:

@@ -61,7 +61,7 @@ def make_examples(
     pairs, names = [], set()
     for picture in pictures:
         box = main_box(picture.boxes, presence or picture.label)
-        label = picture.label or (box and box.name)
+        label = picture.label or (box.name if box else None)
         if label is None or (has_boxes and box is None):
             if boxed_only:
                 continue
@@ -88,7 +88,7 @@ def detection_examples(pictures: Sequence[Picture], category: str) -> dict[Examp
             raise InputError(f"{picture.path} has no box file")
         box = main_box(picture.boxes, category)
         example = Example(picture.path, category, box.centre if box else (0.5, 0.5), picture.size)
-        targets[example] = [box for box in picture.boxes if box.name == category]
+        targets[example] = example.upright_boxes([b for b in picture.boxes if b.name == category])
     return targets
 
 

@@ -14,7 +14,7 @@ Array = Any
 
 def namespace(array: Array) -> ModuleType:
     """The array API namespace of `array`. NumPy 2 is its own, and quicker without the wrapper."""
-    if isinstance(array, np.ndarray | np.generic | float | int):
+    if not is_tensor(array):
         return np
     import array_api_compat.torch as torch_namespace
 
@@ -28,7 +28,7 @@ def is_tensor(array: object) -> bool:
 
 def kernels_for(array: Array) -> ModuleType:
     """The module of primitives that takes this kind of array."""
-    if isinstance(array, np.ndarray):
+    if not is_tensor(array):
         return on_numpy
     from hvs._kernels import on_torch
 

@@ -1,5 +1,6 @@
 """The primitives for NumPy arrays, computed in float32."""
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from hvs._kernels.spectra import fft, weighted_power
 __all__ = [
     "STORED_TYPES",
     "blur_by_level",
+    "constant",
     "extremes",
     "fft",
     "mix_channels",
@@ -25,3 +27,10 @@ __all__ = [
 def extremes(array: NDArray[Any]) -> tuple[float, float]:
     """The least and greatest value, or NaN."""
     return float(array.min()), float(array.max())
+
+
+def constant(
+    like: NDArray[Any], make: Callable[..., NDArray[Any]], *arguments: Any
+) -> NDArray[Any]:
+    """What NumPy code makes of these arguments, as the kind of array that `like` is."""
+    return make(*arguments)

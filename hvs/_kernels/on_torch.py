@@ -1,4 +1,4 @@
-"""The primitives for tensors: differentiable, and on any device."""
+"""The primitives for tensors: differentiable, and on any device. Their twins say what they do."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import interpolate
 
 from hvs._kernels import on_numpy, srgb
 from hvs._kernels.smoothing import smoothing_gain
@@ -25,6 +24,11 @@ def extremes(tensor: Tensor) -> tuple[float, float]:
         return 0, 1
     low, high = torch.stack(torch.aminmax(tensor.detach())).tolist()
     return low, high
+
+
+@torch.compiler.disable
+def constant(like: Tensor, make: Callable[..., Any], *arguments: Any) -> Tensor:
+    return torch.as_tensor(make(*arguments), device=like.device)
 
 
 def pointwise(formula: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
@@ -48,6 +52,8 @@ def weighted_power(spectra: Tensor, weights: Tensor) -> Tensor:
 
 def smooth(batch: Tensor, spread: float, feedback: float, scale: float) -> Tensor:
     """Exactly, as the periodic filter of the image beside its mirror images."""
+    if _numba_can_serve(batch):
+        return torch.from_numpy(on_numpy.smooth(batch.detach().numpy(), spread, feedback, scale))
     height, width = batch.shape[-2:]
     kind: dict[str, Any] = {"dtype": batch.dtype, "device": batch.device}
     fx, fy = torch.fft.rfftfreq(2 * width, **kind), torch.fft.fftfreq(2 * height, **kind)
@@ -58,7 +64,6 @@ def smooth(batch: Tensor, spread: float, feedback: float, scale: float) -> Tenso
 
 
 def blur_by_level(batch: Tensor, levels: Tensor, step: int, linear_light: bool) -> Tensor:
-    """As for NumPy, whose quicker kernel serves CPU tensors that need no gradient."""
     if _numba_can_serve(batch, levels):
         arrays = batch.detach().numpy(), levels.detach().float().numpy()
         return torch.from_numpy(on_numpy.blur_by_level(*arrays, step, linear_light))
@@ -84,11 +89,12 @@ def blur_by_level(batch: Tensor, levels: Tensor, step: int, linear_light: bool) 
     return blended if batch.is_floating_point() else (255 * blended).round().to(torch.uint8)
 
 
-def _numba_can_serve(batch: Tensor, levels: Tensor) -> bool:
+def _numba_can_serve(batch: Tensor, *others: Tensor) -> bool:
+    """The NumPy kernels are quicker, but only for plain CPU tensors that need no gradient."""
     traced = torch.compiler.is_compiling() or torch.jit.is_tracing()
     if traced or not batch.is_cpu or batch.dtype not in (torch.uint8, torch.float32):
         return False
-    if torch.is_grad_enabled() and (batch.requires_grad or levels.requires_grad):
+    if torch.is_grad_enabled() and any(t.requires_grad for t in (batch, *others)):
         return False
     # Under vmap or forward differentiation a tensor carries more than its memory shows.
     transformed = torch._C._are_functorch_transforms_active()
@@ -104,8 +110,10 @@ def _levels_at(levels: Tensor, step: int, spacing: int) -> Tensor:
     """The grid resampled every `spacing` pixels, as (N, 1, rows, columns)."""
     if spacing >= step:
         return levels[:, None, :: spacing // step, :: spacing // step]
-    size = [(nodes - 1) * (step // spacing) + 1 for nodes in levels.shape[1:]]
-    return interpolate(levels[:, None], size, mode="bilinear", align_corners=True)
+    # By hand: torch's `interpolate` has no deterministic gradient on a GPU.
+    along = torch.arange(0, step, spacing, dtype=levels.dtype, device=levels.device) / step
+    rows = torch.lerp(levels[:, :-1, None], levels[:, 1:, None], along[:, None]).flatten(1, 2)
+    return torch.lerp(rows[..., :-1, None], rows[..., 1:, None], along).flatten(2)[:, None]
 
 
 def _on_both_axes(resample: AlongAxis, image: Tensor, height: int, width: int) -> Tensor:

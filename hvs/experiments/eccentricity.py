@@ -40,7 +40,7 @@ def _both_means(foveal: Values, shown: Values, labels: Labels, seed: int) -> Val
 
 
 def _cross_validated(
-    taught: Values, shown: Values, labels: Labels, seed: int, log: bool = True
+    taught: Values, shown: Values, labels: Labels, seed: int, *, log: bool = True
 ) -> Values:
     """Folds are of images, so no image is judged by a head that met it on either side."""
     folds = min(FOLDS, np.bincount(labels).min())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hvs._kernels import Array, namespace
+from hvs._kernels import Array, is_tensor, namespace
 from hvs.errors import InputError, check_number
 from hvs.fields.base import Field
 from hvs.geometry import Location
@@ -72,7 +72,7 @@ class CutoffMap(Field):
 
     def cutoff_cpd(self, at: Location) -> Array:
         xp = namespace(at.eccentricity_deg)
-        x_deg, y_deg = (xp.asarray(degrees) for degrees in at.xy_deg)
+        x_deg, y_deg = (d if is_tensor(d) else np.asarray(d) for d in at.xy_deg)
         values = xp.asarray(self.values_cpd, device=x_deg.device, copy=True)
         rows, columns = values.shape
         columns_per_deg = max(columns - 1, 1) / self.width_deg

@@ -57,6 +57,15 @@ class Example:
         image = as_rgb8(resample(image, size or (image.shape[0], image.shape[1])))
         return image, np.array([x * image.shape[1] - 0.5, y * image.shape[0] - 0.5])
 
+    def upright_boxes(self, boxes: Sequence[Box]) -> list[Box]:
+        """Boxes from the same annotation, on the picture as `read` gives it."""
+        shape, turned = read_image(self.path).shape if boxes else (), []
+        for box in boxes:
+            corners = (box.left, box.top), (box.right, box.bottom)
+            xs, ys = zip(*(self.upright(corner, shape) for corner in corners), strict=True)
+            turned.append(Box(box.name, min(xs), min(ys), max(xs), max(ys), box.ignored))
+        return turned
+
     def upright(self, point: Point, shape: Sequence[int]) -> Point:
         """Some tools annotate a rotated photo as it is stored, as the size they give shows."""
         height, width = self.annotated_size or shape[:2]

@@ -6,18 +6,19 @@ from typing import Any
 import torch
 from PIL import Image
 
+from hvs._kernels import is_tensor
 from hvs._kernels.threads import limit_threads
 from hvs.fields import Field, GeislerPerry
 from hvs.geometry import Viewing
-from hvs.stages import Foveation
-from hvs.stages.base import checked_viewing
+from hvs.nn.layers import Foveate
 
 
 class FoveateTransform:
     """Foveate one Pillow image, array or (C, H, W) tensor on the CPU, and give back the same kind.
 
     It pickles, and keeps to one thread inside a worker. It is quickest on uint8, before the
-    conversion to floats. The parameters are those of `Foveate`.
+    conversion to floats. In a ``collate_fn`` it takes a (N, C, H, W) batch with (N, 2) gaze
+    points, which is quicker still. The parameters are those of `Foveate`.
 
     Examples
     --------
@@ -32,16 +33,17 @@ class FoveateTransform:
         linear_light: bool = False,
         margin_octaves: float = 0.0,
     ) -> None:
-        self.viewing = checked_viewing(viewing)
-        self.stage = Foveation(field, linear_light, margin_octaves)
+        self.layer = Foveate(viewing, field, linear_light, margin_octaves)
 
     def __repr__(self) -> str:
-        return f"FoveateTransform({self.viewing}; {self.stage.field})"
+        return f"FoveateTransform({self.layer.extra_repr()})"
 
     def __call__(self, image: Any, gaze_px: Any = None) -> Any:
-        if isinstance(gaze_px, torch.Tensor):
-            gaze_px = gaze_px.tolist()
-        viewing = self.viewing if gaze_px is None else self.viewing.looking_at(gaze_px)
         with limit_threads(1) if torch.utils.data.get_worker_info() else nullcontext():
-            seen = self.stage(image, viewing)
+            if isinstance(image, torch.Tensor) and image.ndim == 4:
+                return self.layer(image, gaze_px)
+            viewing = self.layer.viewing
+            if gaze_px is not None:
+                viewing = viewing.looking_at(gaze_px.tolist() if is_tensor(gaze_px) else gaze_px)
+            seen = self.layer.stage(image, viewing)
         return Image.fromarray(seen) if isinstance(image, Image.Image) else seen

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hvs._kernels import Array, kernels_for, namespace
 from hvs._kernels.threads import share
-from hvs.arrays import check_channels, check_finite, constant_like
+from hvs.arrays import check_channels, check_finite
 from hvs.errors import InputError, check_number
 from hvs.geometry import Size, Viewing
 from hvs.stages.base import Stage
@@ -103,34 +103,37 @@ class Cortex(Stage):
         signal = luminance(batch)[:, 0]
         signal = signal - namespace(signal).mean(signal, axis=(1, 2), keepdims=True)
         if self.window:
-            signal = signal * constant_like(_hann(signal.shape[1:]), signal)
+            signal = signal * kernels_for(signal).constant(signal, _hann, tuple(signal.shape[1:]))
         return self._energies(signal) if self.output == "energies" else self._maps(signal)
 
     def _energies(self, signal: Array) -> Array:
         """By Parseval's identity, from the power spectrum: no response is ever formed."""
-        kernels, size = kernels_for(signal), signal.shape[1:]
+        kernels, size = kernels_for(signal), tuple(signal.shape[1:])
         spectrum = kernels.fft("rfft2", signal, norm="forward")
         rows = max(1, _WEIGHTS_AT_ONCE // (self.scales * self.orientations * spectrum.shape[2]))
         return sum(
             kernels.weighted_power(
                 spectrum[:, top : top + rows],
-                constant_like(_power_weights(self, size, top, top + rows), signal),
+                kernels.constant(signal, _power_weights, self, size, top, top + rows),
             )
             for top in range(0, size[0], rows)
         )
 
+    def _gain_on_grid(self, band: int, size: Size) -> NDArray[np.floating]:
+        u, v = _frequencies(size)
+        return self.gain(band, u, v[:, None])
+
     def _maps(self, signal: Array) -> Array:
-        xp, fft = namespace(signal), kernels_for(signal).fft
-        u, v = _frequencies(signal.shape[1:])
-        spectrum = fft("fft2", signal)
+        xp, kernels = namespace(signal), kernels_for(signal)
+        spectrum = kernels.fft("fft2", signal)
         maps = xp.empty(
             (len(signal), len(self.bands), *signal.shape[1:]),
             dtype=signal.dtype,
             device=signal.device,
         )
         for band in range(maps.shape[1]):
-            gain = constant_like(self.gain(band, u, v[:, None]), signal)
-            maps[:, band] = xp.abs(fft("ifft2", spectrum * gain))
+            gain = kernels.constant(signal, self._gain_on_grid, band, tuple(signal.shape[1:]))
+            maps[:, band] = xp.abs(kernels.fft("ifft2", spectrum * gain))
         return maps
 
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hvs._kernels import Array, is_tensor, kernels_for, namespace
-from hvs.arrays import check_finite, check_picture, constant_like, from_float, to_float
+from hvs.arrays import check_finite, check_picture, from_float, to_float
 from hvs.errors import InputError, check_number
 from hvs.fields import Field, GeislerPerry
 from hvs.geometry import Location, Size, Viewing
@@ -57,8 +57,10 @@ class Foveation(Stage):
             check_finite(batch)
 
     def apply(self, batch: Array, viewing: Viewing) -> Array:
-        levels, step = _level_grid(self, viewing, batch.shape[2:])
-        return self.blur(batch, constant_like(levels, batch), step)
+        size = batch.shape[2], batch.shape[3]
+        step = grid_step_px(size, viewing, self.sampling_deg)
+        levels = kernels_for(batch).constant(batch, _level_grid, self, viewing, size, step)
+        return self.blur(batch, levels, step)
 
     def blur(self, batch: Array, levels: Array, step: int) -> Array:
         """Blur a batch by (1 or N, rows, columns) levels, given at the `grid_nodes`."""
@@ -76,7 +78,7 @@ class Foveation(Stage):
         visible = cutoff_cpd / (0.5 * at.pixels_per_deg)
         if getattr(visible, "shape", ()) != at.eccentricity_deg.shape:  # A uniform field.
             visible = visible + xp.zeros_like(at.eccentricity_deg)
-        visible = xp.clip(visible, 1 / _OCTAVE_RANGE, _OCTAVE_RANGE)
+        visible = visible.clip(1 / _OCTAVE_RANGE, _OCTAVE_RANGE)
         return xp.log(visible) * (-1 / math.log(2)) - self.margin_octaves
 
     def level_map(self, size: Size, viewing: Viewing | None = None) -> Array:
@@ -107,14 +109,14 @@ class Foveation(Stage):
         return levels
 
     def _sharpest(self, viewing: Viewing, size: Size, step: int) -> Array:
-        x, y = grid_nodes(size, step, np, dtype=np.float32)
-        fixations = np.array(viewing.fixations_px(size), np.float32)
-        levels = np.empty((len(y), len(x)), np.float32)
-        rows = max(1, _NODES_AT_ONCE // len(x))
-        for top in range(0, len(y), rows):
-            part = slice(top, top + rows)
-            levels[part] = self.sharpest_level(viewing, size, x, y[part], fixations)
-        if np.isnan(levels.max()):
+        x, y = _numpy_nodes(size, step)
+        fixations, rows = viewing.fixations_px(size), max(1, _NODES_AT_ONCE // len(x))
+        parts = [
+            self.sharpest_level(viewing, size, x, y[top : top + rows], fixations)
+            for top in range(0, len(y), rows)
+        ]
+        levels = np.concatenate(parts, dtype=np.float32)
+        if math.isnan(levels.max()):
             raise InputError(f"the field {self.field!r} gives NaN cut-offs")
         return levels
 
@@ -131,8 +133,12 @@ def grid_nodes(size: Size, step: int, xp: ModuleType, **kind: Any) -> tuple[Arra
     return x, y[:, None]
 
 
+@lru_cache(maxsize=8)
+def _numpy_nodes(size: Size, step: int) -> tuple[Array, Array]:
+    return grid_nodes(size, step, np, dtype=np.float32)
+
+
 @lru_cache(maxsize=12)
-def _level_grid(stage: Foveation, viewing: Viewing, size: Size) -> tuple[Array, int]:
+def _level_grid(stage: Foveation, viewing: Viewing, size: Size, step: int) -> Array:
     """Shared by the images of a batch. The key holds the gaze, and all of it is immutable."""
-    step = grid_step_px(size, viewing, stage.sampling_deg)
-    return stage._sharpest(viewing, size, step)[None], step
+    return stage._sharpest(viewing, size, step)[None]

@@ -12,7 +12,8 @@ from hvs.geometry import Viewing
 from hvs.stages.base import Stage
 from hvs.stages.luminance import luminance
 
-# These are float32 so that the compiled formulas below stay in single precision.
+# These are float32 so that the compiled formulas below stay in single precision. They stand
+# to the right of each operator, so that a tensor does the arithmetic and not NumPy.
 _WHITE = float32(255)
 _ADAPTATION = float32(0.75)
 _FLOOR = float32(0.25 * 255)
@@ -80,15 +81,15 @@ def _cell_layer(signal: Array, leak: float, persistence: float, spread_px: float
 
 
 def _rectify(x: Array) -> Array:
-    return _HALF * (x + abs(x))
+    return (x + abs(x)) * _HALF
 
 
 def _on_255(x: Array) -> Array:
     """Negative light, the overshoot of a resize, counts as none."""
-    return _WHITE * _HALF * (x + abs(x))
+    return (x + abs(x)) * _HALF * _WHITE
 
 
 def _compress(x: Array, local: Array) -> Array:
     """Michaelis-Menten compression, whose half-saturation point follows the local mean."""
-    half_saturation = _ADAPTATION * local + _FLOOR
-    return (_WHITE + half_saturation) * x / (x + half_saturation)
+    half_saturation = local * _ADAPTATION + _FLOOR
+    return (half_saturation + _WHITE) * x / (x + half_saturation)

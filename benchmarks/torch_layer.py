@@ -1,0 +1,127 @@
+"""The torch layer beside foveatorch, and what the transform adds to a loader.
+
+Give a folder of JPEGs to load those; otherwise the demo's photographs are saved at 500 × 375,
+ImageNet's commonest size.
+"""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import peers
+import torch
+from PIL import Image
+from timing import Call, moving_gaze, photographs, print_table, race
+
+import hvs
+from hvs.io.folders import find_images
+
+VIEWING = hvs.presets.OBJECTS_VIEWING
+
+
+def layer_call(images: torch.Tensor, backward: bool = False) -> Call:
+    layer, images = hvs.nn.Foveate(VIEWING), images.clone().requires_grad_(backward)
+
+    def run() -> None:
+        gaze = images.shape[-1] * torch.rand(len(images), 2, device=images.device)
+        seen = layer(images, gaze.requires_grad_(backward))
+        if backward:
+            torch.autograd.grad(seen, [images, gaze], images.detach())
+
+    return run
+
+
+def finished(call: Call, device: str) -> Call:
+    """A GPU's work is timed to its end."""
+
+    def run() -> None:
+        call()
+        torch.cuda.synchronize()
+
+    return call if device == "cpu" else run
+
+
+def against_foveatorch(device: str, count: int) -> None:
+    batch = photographs(count, 224, 224)
+    images = peers.as_tensor(batch).to(device)
+    with_gradient = images.clone().requires_grad_()
+    layer = hvs.nn.Foveate(VIEWING)
+    calls = {
+        "foveatorch": peers.foveatorch(batch, device),
+        "`Foveate`": layer_call(images),
+        "recording gradients": lambda: layer(with_gradient, 224 * torch.rand(count, 2)),
+        "forward and backward, to image and gaze": layer_call(images, backward=True),
+    }
+    if device != "cpu":
+        calls["`Foveate`, float16"] = layer_call(images.half())
+    ms = race({name: finished(call, device) for name, call in calls.items()}, rounds=5)
+    rows = [[name, t, 1000 * count / t, ms["foveatorch"] / t] for name, t in ms.items()]
+    header = [f"{count} × 3 × 224 × 224, float32", "ms", "images a second", "against foveatorch"]
+    print_table(f"The layer on {device}", header, rows)
+
+
+def other_layers_and_sizes() -> None:
+    small, large = (peers.as_tensor(photographs(*s)) for s in [(32, 224, 224), (1, 1080, 1920)])
+    retina, cortex = hvs.nn.Retina(), hvs.nn.Cortex()
+    rows = []
+    for name, images in (("32 of 224 × 224", small), ("1 of 1920 × 1080", large)):
+        calls: dict[str, Call] = {
+            "`Foveate`": layer_call(images),
+            "with backward": layer_call(images, backward=True),
+            "`Retina`": partial(retina, images),
+            "`Cortex`": partial(cortex, images),
+        }
+        ms = race(calls, rounds=3)
+        rows.append([name, *ms.values()])
+    print_table("Each layer on the CPU (ms)", ["float32 RGB", *ms], rows)
+
+
+class Jpegs(torch.utils.data.Dataset[torch.Tensor]):
+    """The usual loader: decode, resize, and make normalized tensors."""
+
+    def __init__(self, paths: list[Path], foveated: str) -> None:
+        self.paths, self.foveated, self.gaze = paths, foveated, moving_gaze(224, 224)
+        self.transform = hvs.nn.FoveateTransform(VIEWING)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, index: int) -> torch.Tensor:
+        with Image.open(self.paths[index]) as image:
+            pixels = np.array(image.convert("RGB").resize((224, 224), Image.Resampling.BILINEAR))
+        if self.foveated == "each image":
+            pixels = self.transform(pixels, self.gaze())
+        return torch.from_numpy(pixels)
+
+    def collate(self, images: list[torch.Tensor]) -> torch.Tensor:
+        batch = torch.stack(images).permute(0, 3, 1, 2)
+        if self.foveated == "each batch":
+            batch = self.transform(batch, [self.gaze() for _ in images])
+        return (batch.contiguous() / 255).sub_(0.45).div_(0.225)
+
+
+def loader_overhead(paths: list[Path]) -> None:
+    def epoch(foveated: str) -> Call:
+        data = Jpegs(paths, foveated)
+        workers: dict[str, Any] = {"num_workers": 2, "persistent_workers": True}
+        loader = torch.utils.data.DataLoader(data, 32, collate_fn=data.collate, **workers)
+        return lambda: sum(map(len, loader))
+
+    ms = race({how: epoch(how) for how in ("nothing", "each image", "each batch")}, rounds=9)
+    rows = [[how, t / len(paths), f"{t / ms['nothing'] - 1:.0%}"] for how, t in ms.items()]
+    print_table("A loader with two workers", ["Foveating", "ms per image", "added"], rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for index, photograph in enumerate(() if sys.argv[1:] else photographs(512, 375, 500)):
+            Image.fromarray(photograph).save(Path(scratch, f"{index}.jpg"), quality=92)
+        loader_overhead(list(find_images(sys.argv[1:] or [scratch])))
+    against_foveatorch("cpu", 32)
+    other_layers_and_sizes()
+    if torch.cuda.is_available():
+        against_foveatorch("cuda", 32)
+        against_foveatorch("cuda", 256)
