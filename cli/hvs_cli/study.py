@@ -29,12 +29,22 @@ def study() -> None:
 
 @study.command("patch-decoding", short_help="Decode classes from patches' frequencies (Figure 5).")
 @options.data_and_results()
+@click.option(
+    "--classes",
+    type=click.IntRange(2, 1000),
+    default=11,
+    show_default=True,
+    help="Use at most this many, evenly spaced by name.",
+)
 @click.option("--seed", default=0, show_default=True, help="For the folds.")
 @boxed_only_option()
-def patch_decoding(folder: Path, output: Path, seed: int, boxed_only: bool | None) -> None:
+def patch_decoding(
+    folder: Path, output: Path, classes: int, seed: int, boxed_only: bool | None
+) -> None:
     """Decode the class from low and from high frequencies, at five distances from the centre.
 
-    DIR is any data set that hvs train reads. The paper used 11 classes of 50 images.
+    DIR is any data set that hvs train reads; where it has a val, only that is used. The paper
+    used 11 classes of 50 images.
     """
     import numpy as np
 
@@ -42,14 +52,15 @@ def patch_decoding(folder: Path, output: Path, seed: int, boxed_only: bool | Non
     from hvs.experiments import patch_decoding as patches
     from hvs.io.examples import Example
     from hvs.plot.studies import patches_figure
-    from hvs_datasets.objects import make_examples, read_pictures
+    from hvs_datasets.objects import held_out, make_examples, read_pictures, spread_of_classes
 
-    pictures = read_pictures(folder)
+    pictures = held_out(read_pictures(folder))
     # Patches lie about the image's centre, so a picture that has a class needs no box.
     if all(picture.label for picture in pictures) and not boxed_only:
         examples = [Example(picture.path, str(picture.label)) for picture in pictures]
     else:
         examples = [example for _, example in make_examples(pictures, None, bool(boxed_only))]
+    examples = spread_of_classes(examples, classes)
     patches.check_labels(labels := [example.label for example in examples])
 
     def energies(example: Example) -> Any:
@@ -129,10 +140,12 @@ def detection(
     from hvs.plot.studies import detections_figure
     from hvs.presets import OBJECTS_VIEWING
     from hvs_datasets.objects import detection_examples, held_out, read_pictures
+    from hvs_datasets.voc import COCO_NAMES
 
     decays = options.with_no_blur(decays)
     targets = detection_examples(held_out(read_pictures(folder)), category)
-    if category not in detector.categories().values():
+    known_as = COCO_NAMES.get(category, category)
+    if known_as not in detector.categories().values():
         raise Refusal(f"the detector knows COCO's categories, and {category!r} is not one")
     find = cache(detector.Detector)
 
@@ -147,7 +160,11 @@ def detection(
     judged = {}
     for (example, objects), views in zip(targets.items(), stored, strict=True):
         for decay, view in zip(decays, views, strict=True):
-            kept = [(p, Box(*box)) for p, box in view if p >= confidence and box[0] == category]
+            kept = [
+                (p, Box(category, *box[1:]))
+                for p, box in view
+                if p >= confidence and box[0] == known_as
+            ]
             judged[example, decay] = protocol.judge(kept, objects)
     counts = protocol.count(judged, targets)
     results, shown = protocol.summarize(counts), list(targets)[protocol.most_helped(counts)]

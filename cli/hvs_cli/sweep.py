@@ -57,6 +57,7 @@ def decay_sweep(
     recipe = make_recipe(**choices)
 
     from hvs.experiments.decay_sweep import DecaySweep
+    from hvs.nn.distributed import joined
     from hvs.nn.training import train
 
     if (jobs > 1 and job is None) or (job or 0) >= jobs:
@@ -64,10 +65,11 @@ def decay_sweep(
     sweep = DecaySweep(recipe, decays, distances_cm or (recipe.distance_cm,), seeds)
     task, runs = read_task(folder, recipe), sweep.runs()
     decoded: Decoded = {}
-    for number, name in list(enumerate(runs, start=1))[job or 0 :: jobs]:
-        if leads():
-            say(f"Run {number} of {len(runs)}: {name}")
-        run_training(runs[name], task, output / "runs" / name, workers, decoded)
+    with joined():  # Once for all runs: torchrun's processes cannot meet again and again.
+        for number, name in list(enumerate(runs, start=1))[job or 0 :: jobs]:
+            if leads():
+                say(f"Run {number} of {len(runs)}: {name}")
+            run_training(runs[name], task, output / "runs" / name, workers, decoded)
     if not leads():
         return
     if unfinished := sweep.unfinished(output / "runs"):

@@ -59,7 +59,8 @@ def read_task(folder: Path, recipe: Recipe) -> Task:
 
     from hvs_datasets import objects
 
-    training, test = objects.read_task(folder, recipe.presence, recipe.boxed_only)
+    pictures = objects.read_pictures(folder)
+    training, test = objects.split_task(pictures, recipe.presence, recipe.boxed_only)
     labels = Counter(example.label for example in test)
     if leads() and test:
         label, count = labels.most_common(1)[0]
@@ -67,6 +68,8 @@ def read_task(folder: Path, recipe: Recipe) -> Task:
             f"{len(training):,} images to train on and {len(test):,} to test on, "
             f"of which {count / len(test):.1%} are {label!r}, the commonest class"
         )
+        if left_out := len(pictures) - len(training) - len(test):
+            say(f"{left_out:,} more are left out")
         if not any(example.annotated_size for example in training):
             say("There are no boxes, so each image's centre is fixated")
     return training, test
@@ -76,12 +79,8 @@ def run_training(
     recipe: Recipe, task: Task, output: Path, workers: int | None, decoded: Decoded | None = None
 ) -> pd.DataFrame:
     """Train one network under a progress bar."""
-    import torch
-
     from hvs.nn import training
 
-    if workers is None:
-        workers = min(8, os.cpu_count() or 1) if torch.cuda.is_available() else 0
     if leads():
         say(f"Training {recipe}")
     bar = None

@@ -23,6 +23,8 @@ class Picture:
     """The class, in sets that have one for the whole picture."""
     split: str | None = None
     """``train`` or ``val``, in sets that say."""
+    fault: str | None = None
+    """Why its annotation could not be used."""
 
 
 def make_box(name: str, edges: list[float], size: tuple[int, int], ignored: bool) -> Box:
@@ -39,7 +41,15 @@ def make_box(name: str, edges: list[float], size: tuple[int, int], ignored: bool
     return Box(name, max(left, 0), max(top, 0), min(right, 1), min(bottom, 1), ignored)
 
 
-def read_box_file(path: Path) -> tuple[tuple[Box, ...], tuple[int, int]]:
+def with_box_file(path: Path, box_file: Path | None) -> Picture:
+    """A picture with its boxes. A faulty file is noted, since big sets have a few."""
+    try:
+        return Picture(path, *_read_box_file(box_file)) if box_file else Picture(path)
+    except InputError as error:
+        return Picture(path, fault=str(error))
+
+
+def _read_box_file(path: Path) -> tuple[tuple[Box, ...], tuple[int, int]]:
     """The boxes and the (height, width) in a PASCAL VOC XML file."""
     if path.stat().st_size > _LARGEST_XML_BYTES:
         raise InputError(f"{path}: larger than the limit of {_LARGEST_XML_BYTES >> 20} MiB")

@@ -1,6 +1,7 @@
 """COCO (Lin et al.): annotations/instances_NAME.json beside a folder NAME of pictures."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,11 +16,15 @@ def instance_files(folder: Path) -> list[Path]:
 
 def read_coco(folder: Path) -> list[Picture]:
     """Every part whose pictures are there. Annotations often come for parts that are not."""
-    pictures = []
+    pictures, years = [], set()
     for file in instance_files(folder):
         part = file.stem.removeprefix("instances_")
         images = next((f for f in (folder / part, folder / "images" / part) if f.is_dir()), None)
         if images:
+            years.update(re.findall(r"\d{4}$", part))
+            if len(years) > 1:
+                both = " and ".join(sorted(years))
+                raise InputError(f"{folder} holds COCO {both}, which share pictures; give one")
             split = next((name for name in ("train", "val") if part.startswith(name)), None)
             pictures += _read_part(file, images, split)
     if not pictures:

@@ -1,16 +1,20 @@
 """ImageNet and plain class folders: a folder for each class, and perhaps box files."""
 
 import os
+import re
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from hvs.errors import InputError
 from hvs.io.folders import find_images
-from hvs_datasets.annotations import Picture, read_box_file
+from hvs_datasets.annotations import Picture, with_box_file
 
-_SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val"}
-_WRAPPERS = ("images", "ilsvrc", "data", "cls-loc")
+# Such as val, train2017 and ILSVRC2012_img_train.
+_SPLIT = re.compile(r"(?:.*[_-])?(train|val|test)(?:ing|id|idation|\d*|_v\d+)", re.IGNORECASE)
+
+Folders = tuple[str, ...]
 
 
 @cache
@@ -21,7 +25,7 @@ def imagenet_classes() -> dict[str, str]:
 
 
 def read_class_folders(folder: Path) -> list[Picture]:
-    """A picture's class is its outermost folder below train/, val/ or images/.
+    """A picture's class is its outermost folder below the split, or below those that all share.
 
     Its box file has its name and lies anywhere under `folder`. That gives the class where the
     picture has no folder of its own, as in ImageNet's flat val/.
@@ -32,37 +36,45 @@ def read_class_folders(folder: Path) -> list[Picture]:
             if name.lower().endswith(".xml") and not name.startswith("."):
                 box_files.setdefault(name[:-4], []).append(Path(parent, name))
 
-    placed = [
-        (path, *_place(path.relative_to(folder).parts[:-1])) for path in find_images([folder])
-    ]
-    # A test folder is the held-out set only where there is no val; ImageNet's has no labels.
-    splits = _SPLITS | (
-        {}
-        if any(split in _SPLITS and _SPLITS[split] == "val" for _, split, _ in placed)
-        else {"test": "val"}
-    )
+    paths = list(find_images([folder]))
+    places = _places({path.relative_to(folder).parts[:-1] for path in paths}, bool(box_files))
     pictures = []
-    for path, split, label in placed:
-        if split and split not in splits:
-            continue
-        box_file = _own_box_file(path, box_files.get(path.stem, []))
-        boxes, size = read_box_file(box_file) if box_file else ((), None)
-        label = label or (boxes[0].name if boxes else None)
-        if label is None:
-            raise InputError(f"{path} is in no class folder, and has no box file to give its class")
-        pictures.append(Picture(path, boxes, size, label, splits.get(split)))
+    for path in paths:
+        if place := places.get(path.relative_to(folder).parts[:-1]):
+            picture = with_box_file(path, _own_box_file(path, box_files.get(path.stem, [])))
+            label = place[1] or (picture.boxes[0].name if picture.boxes else None)
+            if label is None and not box_files:
+                raise InputError(f"{path} is in no class folder")
+            pictures.append(replace(picture, label=label, split=place[0]))
     return pictures
 
 
-def _place(folders: tuple[str, ...]) -> tuple[str, str | None]:
-    """The split's folder name, if any, and the class."""
-    split = ""
-    for name in folders:
-        if not split and name.lower() in (*_SPLITS, "test"):
-            split = name.lower()
-        elif name.lower() not in _WRAPPERS:
-            return split, name
-    return split, None
+def _places(nested: set[Folders], has_boxes: bool) -> dict[Folders, tuple[str | None, str | None]]:
+    """The split and the class of each folder of pictures. Those outside the splits are left out."""
+    depth = 0
+    while len(names := {f[depth] if len(f) > depth else None for f in nested}) == 1:
+        innermost = all(len(f) <= depth + 1 for f in nested)
+        if None in names or _split_of(*names) or (innermost and not has_boxes):
+            break
+        depth += 1
+    kinds = {_split_of(name) for name in names}
+    # A class may be called train, so that name alone among others makes no split.
+    if None in kinds and not ("train" in kinds and kinds & {"val", "test"}):
+        return {f: (None, _class_of(f[depth:])) for f in nested}
+    # A test folder is the held-out set only where there is no val; ImageNet's has no labels.
+    roles = {"train": "train", "val" if "val" in kinds else "test": "val"}
+    splits = {f: roles.get(_split_of(f[depth]) or "") for f in nested if len(f) > depth}
+    return {f: (split, _class_of(f[depth + 1 :])) for f, split in splits.items() if split}
+
+
+def _split_of(name: str | None) -> str | None:
+    match = _SPLIT.fullmatch(name or "")
+    return match[1].lower() if match else None
+
+
+def _class_of(folders: Folders) -> str | None:
+    """One of ImageNet's classes at any depth, or else the outermost folder."""
+    return next((name for name in folders if name in imagenet_classes()), next(iter(folders), None))
 
 
 def _own_box_file(image: Path, candidates: list[Path]) -> Path | None:

@@ -1,10 +1,9 @@
 """From any folder of annotated pictures to the examples of a task."""
 
-from collections import defaultdict
+import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-
-import numpy as np
 
 from hvs.errors import InputError
 from hvs.io.examples import Box, Example
@@ -62,10 +61,11 @@ def make_examples(
     for picture in pictures:
         box = main_box(picture.boxes, presence or picture.label)
         label = picture.label or (box.name if box else None)
-        if label is None or (has_boxes and box is None):
+        if label is None or picture.fault or (has_boxes and box is None):
             if boxed_only:
                 continue
-            raise InputError(f"{picture.path} has no box; --boxed-only leaves such pictures out")
+            cause = picture.fault or f"{picture.path} has no box"
+            raise InputError(f"{cause}; --boxed-only leaves such pictures out")
         shown = {label, *(box.name for box in picture.boxes)}
         names |= shown
         if presence:
@@ -85,7 +85,7 @@ def detection_examples(pictures: Sequence[Picture], category: str) -> dict[Examp
     targets = {}
     for picture in pictures:
         if picture.size is None:
-            raise InputError(f"{picture.path} has no box file")
+            raise InputError(picture.fault or f"{picture.path} has no box file")
         box = main_box(picture.boxes, category)
         example = Example(picture.path, category, box.centre if box else (0.5, 0.5), picture.size)
         targets[example] = example.upright_boxes([b for b in picture.boxes if b.name == category])
@@ -95,18 +95,31 @@ def detection_examples(pictures: Sequence[Picture], category: str) -> dict[Examp
 def read_task(
     folder: PathLike, presence: str | None = None, boxed_only: bool = False
 ) -> tuple[list[Example], list[Example]]:
-    """The training and test examples of `make_examples`.
+    """The training and test examples in a folder. See `make_examples` and `split_task`."""
+    return split_task(read_pictures(folder), presence, boxed_only)
 
-    The test set is the data's own val. Where it has not both, every fifth picture of each class is
-    held out, in a shuffled order that is the same for every run.
+
+def split_task(
+    pictures: Sequence[Picture], presence: str | None, boxed_only: bool
+) -> tuple[list[Example], list[Example]]:
+    """The test set is the data's own val, where it has a train too.
+
+    Otherwise a picture's name decides, so that adding or removing others never moves it.
     """
-    pairs = make_examples(read_pictures(folder), presence, boxed_only)
-    if {picture.split for picture, _ in pairs} >= {"train", "val"}:
-        training, test = ([e for p, e in pairs if p.split == split] for split in ("train", "val"))
-        return training, test
-    by_class = defaultdict(list)
-    for index in np.random.default_rng(0).permutation(len(pairs)):
-        by_class[pairs[index][1].label].append(index)
-    held = {index for members in by_class.values() for index in members[1::_HELD_OUT]}
-    examples = [example for _, example in pairs]
-    return [e for i, e in enumerate(examples) if i not in held], [examples[i] for i in sorted(held)]
+    has_splits = {picture.split for picture in pictures} >= {"train", "val"}
+    parts: dict[str | None, list[Example]] = {"train": [], "val": []}
+    for picture, example in make_examples(pictures, presence, boxed_only):
+        digest = hashlib.sha256(os.fsencode("/".join(picture.path.parts[-2:]))).digest()
+        drawn = "train" if int.from_bytes(digest) % _HELD_OUT else "val"
+        parts.get(picture.split if has_splits else drawn, []).append(example)
+    for name, examples in parts.items():
+        if has_splits and not examples:
+            raise InputError(f"no picture in {name} has a box")
+    return parts["train"], parts["val"]
+
+
+def spread_of_classes(examples: Sequence[Example], count: int) -> list[Example]:
+    """The examples of at most `count` classes, evenly spaced in order of name."""
+    names = sorted({example.label for example in examples})
+    kept = {names[index * len(names) // count] for index in range(count) if names}
+    return [example for example in examples if example.label in kept]

@@ -1,11 +1,22 @@
 """PASCAL VOC (Everingham et al.), in its own layout."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from hvs.errors import InputError
 from hvs.io.folders import find_images
 from hvs.io.tables import read_lines
-from hvs_datasets.annotations import Picture, read_box_file
+from hvs_datasets.annotations import Picture, with_box_file
+
+COCO_NAMES = {
+    "aeroplane": "airplane",
+    "diningtable": "dining table",
+    "motorbike": "motorcycle",
+    "pottedplant": "potted plant",
+    "sofa": "couch",
+    "tvmonitor": "tv",
+}
+"""The categories that COCO calls otherwise."""
 
 
 def read_voc(folder: Path) -> list[Picture]:
@@ -22,6 +33,6 @@ def read_voc(folder: Path) -> list[Picture]:
     pictures = []
     for name, part in (splits or dict.fromkeys(images)).items():
         box_file = folder / "Annotations" / f"{name}.xml"
-        boxes, size = read_box_file(box_file) if box_file.exists() else ((), None)
-        pictures.append(Picture(images[name], boxes, size, split=part))
+        picture = with_box_file(images[name], box_file if box_file.exists() else None)
+        pictures.append(replace(picture, split=part))
     return pictures

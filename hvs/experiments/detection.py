@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hvs import presets
-from hvs.experiments.statistics import share_interval, signed_rank_p
+from hvs.experiments.statistics import ratio_interval, signed_rank_p
 from hvs.io.examples import Box, Example
 
 LEAST_OVERLAP = 0.5
@@ -81,13 +81,13 @@ def most_helped(counts: pd.DataFrame) -> int:
 def summarize(counts: pd.DataFrame) -> pd.DataFrame:
     """Totals by decay, from the rows of `count`.
 
-    The hit rate has a 95% Wilson interval. Each ``p`` is a signed-rank test over images against
-    no blur.
+    The hit rate has a 95% bootstrap interval over images. Each ``p`` is a signed-rank test over
+    images against no blur.
     """
     unblurred, rows = counts[counts["decay"] == 0], []
     for decay, each in counts.groupby("decay"):
         totals = each[["objects", "hits", "false_alarms"]].sum().to_dict()
-        rate = share_interval(totals["hits"], totals["objects"])
+        rate = ratio_interval(each["hits"], each["objects"])
         tests = {
             f"p_{name}": signed_rank_p(
                 np.subtract(each[name].to_numpy(), unblurred[name].to_numpy())

@@ -25,6 +25,18 @@ def share_interval(successes: int, count: int) -> tuple[float, float, float]:
     return successes / count, low, high
 
 
+def ratio_interval(numerators: ArrayLike, denominators: ArrayLike) -> tuple[float, float, float]:
+    """The ratio of two sums over images, and the central 95% of 1,000 resamples of the images."""
+    pairs = np.column_stack([numerators, denominators])
+    pairs = pairs[pairs[:, 1] > 0]
+    if not len(pairs):
+        return math.nan, math.nan, math.nan
+    rng = np.random.default_rng(0)
+    sums = np.array([rng.choice(pairs, len(pairs)).sum(axis=0) for _ in range(1000)])
+    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
+    return pairs[:, 0].sum() / pairs[:, 1].sum(), low, high
+
+
 def signed_rank_p(differences: ArrayLike) -> float:
     """Wilcoxon's two-sided test of paired differences. It is 1 if none differs."""
     # Rounding lets equal differences tie, whatever sums they came from.

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
+from hvs._kernels.threads import thread_count
 from hvs.errors import InputError
 from hvs.io.examples import Example, Pixels, crop_and_flip
+from hvs.io.streaming import each_file
 from hvs.nn.recipe import Recipe
 
 Batch = tuple[Tensor, Tensor, Tensor]
@@ -48,8 +50,10 @@ class Batches(Dataset[Batch | InputError]):
         self._keeps = 3 * self._side**2 * len(examples) <= _MOST_BYTES_KEPT
         self._kept = {} if decoded is None else decoded
 
-    def load(self, numbers: range, workers: int = 0) -> Iterator[Batch]:
-        """These batches in order, read by this many worker processes."""
+    def load(self, numbers: range, workers: int | None = None) -> Iterator[Batch]:
+        """These batches in order, read by this many worker processes: up to 8 with a GPU."""
+        if workers is None:
+            workers = min(8, thread_count()) if torch.cuda.is_available() else 0
         # Its own generator, or starting it would draw from the one that dropout uses.
         loader = DataLoader(
             self, None, sampler=numbers, num_workers=workers, generator=torch.Generator()
@@ -58,6 +62,12 @@ class Batches(Dataset[Batch | InputError]):
             if isinstance(batch, InputError):
                 raise batch
             yield batch
+
+    def unreadable(self, rank: int = 0, processes: int = 1) -> list[InputError]:
+        """Read this process's share of the pictures, and give the faults."""
+        examples = {example.path: example for example in self.examples[rank::processes]}
+        outcomes = each_file(lambda path: self._decode(examples[path]), examples)
+        return [outcome for _, outcome in outcomes if isinstance(outcome, InputError)]
 
     def __getitem__(self, number: int) -> Batch | InputError:
         epoch, place = divmod(number, self.per_epoch)
@@ -71,11 +81,15 @@ class Batches(Dataset[Batch | InputError]):
         pixels = torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2)
         return pixels, torch.tensor(np.stack(gazes), dtype=torch.float32), torch.tensor(indices)
 
-    def _view(self, index: int, epoch: int) -> tuple[Pixels, NDArray[np.float64]]:
-        example, side = self.examples[index], self._side
-        image, gaze = self._kept.get((example, side)) or example.read((side, side))
+    def _decode(self, example: Example) -> tuple[Pixels, NDArray[np.float64]]:
+        side = self._side
+        decoded = self._kept.get((example, side)) or example.read((side, side))
         if self._keeps:
-            self._kept[example, side] = image, gaze
+            self._kept[example, side] = decoded
+        return decoded
+
+    def _view(self, index: int, epoch: int) -> tuple[Pixels, NDArray[np.float64]]:
+        image, gaze = self._decode(self.examples[index])
         if self._augment:
             rng = np.random.default_rng([self.recipe.seed, epoch, index + 1])
             image, gaze = crop_and_flip(image, gaze, self.recipe.size_px, rng)

@@ -83,6 +83,8 @@ class Classifier(nn.Module):
         size = self.recipe.size_px
         pixels = torch.tensor(as_rgb8(resample(image, (size, size))), device=self.device)
         if gaze_px is not None:
+            if self.recipe.fixation != "box":
+                raise InputError("this model was trained without fixations, so it takes no gaze")
             gaze_px = (np.array(gaze_px) + 0.5) * size / np.array(image.shape[1::-1]) - 0.5
         probabilities = self.eval()(pixels.permute(2, 0, 1)[None], gaze_px).softmax(1)[0].tolist()
         return dict(sorted(zip(self.classes, probabilities, strict=True), key=lambda p: -p[1]))

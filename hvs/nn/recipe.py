@@ -67,7 +67,8 @@ class Recipe(Settings):
             choices = get_args(get_type_hints(Recipe)[name])
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}; got {value!r}")
-        check_number("size_px", self.size_px, least=22, most=1024, whole=True)
+        least_px = 22 if self.network == "small" else 32
+        check_number("size_px", self.size_px, least=least_px, most=1024, whole=True)
         check_number("width", self.width, least=1 / 64, most=4)
         check_number("epochs", self.epochs, least=1, most=100_000, whole=True)
         check_number("batch_size", self.batch_size, least=2, most=65_536, whole=True)
@@ -104,15 +105,16 @@ class Recipe(Settings):
         stage, viewing = self._foveation()
         if self.fixation != "uniform":
             return Foveate(viewing, stage.field, margin_octaves=stage.margin_octaves)
-        size = self.size_px, self.size_px
-        level = stage.level_map(size, viewing).mean()
-        return Foveate(viewing, CutoffMap(viewing.pixels_per_deg(size) / 2 / 2**level))
+        nyquist_cpd = viewing.pixels_per_deg((self.size_px, self.size_px)) / 2
+        return Foveate(viewing, CutoffMap(nyquist_cpd / 2 ** self.octaves()[0]))
 
     def octaves(self) -> tuple[float, float, float]:
         """The blur at the fovea, in a corner with the eye on the centre, and the most there is."""
         (stage, viewing), size = self._foveation(), (self.size_px, self.size_px)
         from_corner = stage.level_map(size, viewing.looking_at((-0.5, -0.5)))
         from_centre = stage.level_map(size, viewing)
+        if self.fixation == "uniform":
+            return (mean := float(from_centre.mean())), mean, mean
         return float(from_centre.min()), float(from_centre.max()), float(from_corner.max())
 
     def _foveation(self) -> tuple[Foveation, Viewing]:

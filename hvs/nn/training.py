@@ -17,7 +17,7 @@ from torch import Tensor
 
 from hvs.errors import InputError
 from hvs.io.examples import Example, fingerprint
-from hvs.io.output import PathLike, make_folder
+from hvs.io.output import PathLike, make_folder, whole_file
 from hvs.io.results import check_same_settings, csv_bytes, write_results
 from hvs.nn import storage
 from hvs.nn.batches import Batch, Batches, Decoded
@@ -44,7 +44,7 @@ def train(
     test: Sequence[Example],
     folder: PathLike,
     *,
-    workers: int = 0,
+    workers: int | None = None,
     report: Report | None = None,
     decoded: Decoded | None = None,
 ) -> pd.DataFrame:
@@ -106,7 +106,9 @@ class _Run:
         if (self.folder / CHECKPOINT_NAME).exists():
             self._restore()
 
-    def finish(self, batches: Batches, tests: Batches, workers: int, report: Report | None) -> None:
+    def finish(
+        self, batches: Batches, tests: Batches, workers: int | None, report: Report | None
+    ) -> None:
         model, team, recipe = self.model, self.team, self.model.recipe
         if batches.size < 2 * team.size:
             raise InputError(f"a batch of {batches.size} is too small for {team.size} processes")
@@ -119,6 +121,10 @@ class _Run:
             mine = tests.load(range(team.rank, tests.per_epoch, team.size), workers)
             return team.total(model.probabilities_over(mine, len(test))).cpu().numpy()
 
+        if not self.step:  # Mending the data later would make the checkpoint another run's.
+            self._refuse_unreadable(
+                [*batches.unreadable(team.rank, team.size), *tests.unreadable(team.rank, team.size)]
+            )
         for batch in batches.load(range(self.step, steps), workers):
             self._learn(learner, batch, labels[batch[2]], batches.size, self.step / steps, steps)
             self.step += 1
@@ -133,6 +139,15 @@ class _Run:
         if team.rank == 0:
             self._publish(predictions_table(test, model.classes, probabilities, test_labels))
         team.wait()
+
+    def _refuse_unreadable(self, errors: list[InputError]) -> None:
+        if len(errors) > 1:
+            listing = self.folder / f"unreadable-{self.team.rank}.txt"
+            with whole_file(listing) as file:
+                file.write("".join(f"{e}\n" for e in errors).encode(errors="backslashreplace"))
+            raise InputError(f"{errors[0]}; all {len(errors):,} bad images are listed in {listing}")
+        if errors:
+            raise errors[0]
 
     def _learn(
         self,
