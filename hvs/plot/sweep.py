@@ -19,7 +19,7 @@ def sweep_figure(results: pd.DataFrame, title: str = "") -> Figure:
     panels = {"top1": "Top-1 accuracy (%)", "top5": "Top-5 accuracy (%)"}
     panels = {name: label for name, label in panels.items() if results[name].notna().all()}
     panels["gain"] = "Top-1 gain over no blur (points)"
-    figure = new_figure(4.7 * len(panels), 4.3, title)
+    figure = new_figure(4.7 * len(panels), 4.6, title)
     swept, unblurred = results[results["fixation"] == "box"], results.iloc[:1]
     decays = sorted(swept["decay"].unique())
     distances = list(swept[swept["decay"] > 0].groupby("distance_cm", sort=False))
@@ -38,7 +38,7 @@ def sweep_figure(results: pd.DataFrame, title: str = "") -> Figure:
         if name == "top1":
             floor = 100 * unblurred["majority_rate"].item()
             axes.axhline(floor, color=MUTED, linestyle="--", linewidth=1, label="commonest class")
-            axes.legend(frameon=False, fontsize=9, loc="center left")
+            figure.legend(frameon=False, fontsize=9, loc="outside lower center", ncols=6)
         ticks = [{0: "no\nblur", 1: "1\nhuman"}.get(decay, f"{decay:g}") for decay in decays]
         ticks += [_CONTROLS[control] for control in controls["fixation"]]
         axes.set_xticks([*range(len(decays)), *beyond], ticks, fontsize=9)
