@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # The release that the tests and timings were run with.
 TORCH ?= torch==2.13.0
+# Otherwise glibc's page faults differ between rivals by more than what is being timed.
+KEEP_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000
 BIN := .venv/bin
 
 .PHONY: demo test benchmarks figures
@@ -18,7 +20,7 @@ test: .venv/.test
 benchmarks: .venv/.peers
 	$(BIN)/python benchmarks/foveate.py
 	$(BIN)/python benchmarks/describe.py
-	$(BIN)/python benchmarks/torch_layer.py
+	$(KEEP_MEMORY) $(BIN)/python benchmarks/torch_layer.py
 
 figures: .venv/.core
 	for script in figures/*.py; do $(BIN)/python $$script || exit; done

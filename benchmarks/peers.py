@@ -58,16 +58,14 @@ def as_tensor(batch: NDArray[np.uint8]) -> Any:
     return (torch.from_numpy(batch).permute(0, 3, 1, 2) / 255).contiguous()
 
 
-def foveatorch(batch: NDArray[np.uint8], device: str = "cpu") -> Call:
+def foveatorch(batch: NDArray[np.uint8], device: str = "cpu", gradients: bool = False) -> Call:
     """foveatorch's Foveate2D, with a new fixation for each image and call."""
     import torch
     from foveatorch import Foveate2D
 
-    layer, tensor = Foveate2D(device=device), as_tensor(batch).to(device)
+    layer, tensor = Foveate2D(device=device), as_tensor(batch).to(device).requires_grad_(gradients)
     extent = torch.tensor(batch.shape[2:0:-1], device=device)
-    return _without_gradients(
-        lambda: layer(tensor, (torch.rand(len(batch), 1, 2, device=device) * extent).long())
-    )
+    return lambda: layer(tensor, (torch.rand(len(batch), 1, 2, device=device) * extent).long())
 
 
 def odak(batch: NDArray[np.uint8]) -> Call:

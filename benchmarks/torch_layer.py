@@ -52,14 +52,15 @@ def against_foveatorch(device: str, count: int) -> None:
     calls = {
         "foveatorch": peers.foveatorch(batch, device),
         "`Foveate`": layer_call(images),
-        "recording gradients": lambda: layer(with_gradient, 224 * torch.rand(count, 2)),
-        "forward and backward, to image and gaze": layer_call(images, backward=True),
+        "foveatorch, recording gradients": peers.foveatorch(batch, device, gradients=True),
+        "`Foveate`, recording gradients": lambda: layer(with_gradient, 224 * torch.rand(count, 2)),
+        "`Foveate`, forward and backward to image and gaze": layer_call(images, backward=True),
     }
     if device != "cpu":
         calls["`Foveate`, float16"] = layer_call(images.half())
     ms = race({name: finished(call, device) for name, call in calls.items()}, rounds=5)
     rows = [[name, t, 1000 * count / t, ms["foveatorch"] / t] for name, t in ms.items()]
-    header = [f"{count} × 3 × 224 × 224, float32", "ms", "images a second", "against foveatorch"]
+    header = [f"{count} × 3 × 224 × 224, float32", "ms", "images a second", "speed against row 1"]
     print_table(f"The layer on {device}", header, rows)
 
 
@@ -80,35 +81,40 @@ def other_layers_and_sizes() -> None:
 
 
 class Jpegs(torch.utils.data.Dataset[torch.Tensor]):
-    """The usual loader: decode, resize, and make normalized tensors."""
+    """The usual loader: decode, resize, and make a batch of normalized tensors."""
 
-    def __init__(self, paths: list[Path], foveated: str) -> None:
-        self.paths, self.foveated, self.gaze = paths, foveated, moving_gaze(224, 224)
-        self.transform = hvs.nn.FoveateTransform(VIEWING)
+    def __init__(self) -> None:
+        self.transform, self.gaze = hvs.nn.FoveateTransform(VIEWING), moving_gaze(224, 224)
 
-    def __len__(self) -> int:
-        return len(self.paths)
-
-    def __getitem__(self, index: int) -> torch.Tensor:
-        with Image.open(self.paths[index]) as image:
-            pixels = np.array(image.convert("RGB").resize((224, 224), Image.Resampling.BILINEAR))
-        if self.foveated == "each image":
-            pixels = self.transform(pixels, self.gaze())
-        return torch.from_numpy(pixels)
-
-    def collate(self, images: list[torch.Tensor]) -> torch.Tensor:
-        batch = torch.stack(images).permute(0, 3, 1, 2)
-        if self.foveated == "each batch":
-            batch = self.transform(batch, [self.gaze() for _ in images])
+    def __getitem__(self, order: tuple[str, list[Path]]) -> torch.Tensor:
+        foveated, paths = order
+        images = []
+        for path in paths:
+            with Image.open(path) as image:
+                pixels = np.array(
+                    image.convert("RGB").resize((224, 224), Image.Resampling.BILINEAR)
+                )
+            images.append(
+                self.transform(pixels, self.gaze()) if foveated == "each image" else pixels
+            )
+        batch = torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2)
+        if foveated == "each batch":
+            batch = self.transform(batch, [self.gaze() for _ in paths])
         return (batch.contiguous() / 255).sub_(0.45).div_(0.225)
 
 
 def loader_overhead(paths: list[Path]) -> None:
+    """The same two workers serve every variant: separate ones differ by more than the effect."""
+    orders: list[tuple[str, list[Path]]] = []
+    workers: dict[str, Any] = {"num_workers": 2, "persistent_workers": True}
+    loader = torch.utils.data.DataLoader(Jpegs(), None, sampler=orders, **workers)
+
     def epoch(foveated: str) -> Call:
-        data = Jpegs(paths, foveated)
-        workers: dict[str, Any] = {"num_workers": 2, "persistent_workers": True}
-        loader = torch.utils.data.DataLoader(data, 32, collate_fn=data.collate, **workers)
-        return lambda: sum(map(len, loader))
+        def run() -> int:
+            orders[:] = [(foveated, paths[i : i + 32]) for i in range(0, len(paths), 32)]
+            return sum(map(len, loader))
+
+        return run
 
     ms = race({how: epoch(how) for how in ("nothing", "each image", "each batch")}, rounds=9)
     rows = [[how, t / len(paths), f"{t / ms['nothing'] - 1:.0%}"] for how, t in ms.items()]

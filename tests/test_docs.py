@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, but for the hours of replication.md, and its links lead somewhere."""
 
 import re
 import shlex
@@ -15,7 +15,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCKS = {page: re.findall(r"```(sh|python)\n(.*?)```", page.read_text(), re.S) for page in PAGES}
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCKS[p]], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCKS[p] and p.stem != "replication"], ids=lambda page: page.name
+)
 def test_examples_run(page, run, photo, scene_folder):
     hvs.write_image("street.jpg", photo)
     hvs.write_image("photos/a.jpg", photo[:300, :200])
